@@ -1,0 +1,142 @@
+// Runs real pi, offline, in a scratch home.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+import { sessionFile } from "./entries.mjs";
+import { startProvider } from "./provider.mjs";
+import { Terminal } from "./terminal.mjs";
+import { until } from "./wait.mjs";
+
+export const root = fileURLToPath(new URL("../..", import.meta.url));
+export const fixture = (name) => join(root, "__test__", "fixtures", name);
+
+/** The command that runs the pi installed in `directory`. */
+export function piCommand(directory = root) {
+  const pi = join(directory, "node_modules", "@earendil-works", "pi-coding-agent");
+  return [process.execPath, join(pi, JSON.parse(readFileSync(join(pi, "package.json"), "utf8")).bin.pi)];
+}
+
+export function scratch(t) {
+  const directory = realpathSync(mkdtempSync(join(tmpdir(), "btw-")));
+  t.after(() => rmSync(directory, { recursive: true, force: true, maxRetries: 5 }));
+  return directory;
+}
+
+export function write(path, content) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content));
+  return path;
+}
+
+/** Runs a program to its end, with stdin closed. */
+export async function run([program, ...args], options) {
+  const child = spawn(program, args, { stdio: ["ignore", "pipe", "pipe"], ...options });
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+  return { stdout, stderr, code };
+}
+
+/**
+ * A home, a project and a provider called `mock` with models m1 and m2. `model` and `config` extend that
+ * provider's entry in models.json; `entries` is a conversation to resume.
+ */
+export async function setUp(t, options = {}) {
+  const { api = "openai-completions", entries, extensions = [root], command = piCommand() } = options;
+  const children = [];
+  t.after(() => Promise.all(children.map((stop) => stop())));
+  const provider = await startProvider(t, options);
+  const home = scratch(t);
+  const [agent, cwd] = [join(home, ".pi", "agent"), join(home, "project")];
+  const btwJson = join(home, ".pi", "piex-dev", "btw", "btw.json");
+  const models = ["m1", "m2"].map((id) => ({ id, ...options.model }));
+  const mock = { baseUrl: provider.baseUrl(api), api, apiKey: "sk-mock-0123456789", models, ...options.config };
+  write(join(agent, "models.json"), { providers: { mock, ...options.providers?.(provider) } });
+  const defaults = {
+    defaultProvider: "mock",
+    defaultModel: "m1",
+    quietStartup: true,
+    theme: "dark",
+    defaultProjectTrust: "never",
+  };
+  write(join(agent, "settings.json"), { ...defaults, ...options.settings });
+  write(join(cwd, "Dockerfile"), "FROM node:22.11-alpine3.20\nCOPY . /app\n");
+  if (options.btw !== undefined) write(btwJson, options.btw);
+  const sessions = join(home, "sessions");
+  mkdirSync(sessions);
+  if (entries) write(join(sessions, "saved.jsonl"), sessionFile(entries, cwd));
+
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    USERPROFILE: home,
+    PI_OFFLINE: "1",
+    TERM: "xterm-256color",
+    COLORTERM: "truecolor",
+    ...options.env,
+  };
+  const line = (args) => [
+    ...command,
+    ...extensions.flatMap((path) => ["-e", path]),
+    "--session-dir",
+    sessions,
+    ...(entries ? ["-c"] : []),
+    ...args,
+  ];
+  return {
+    provider,
+    home,
+    agent,
+    cwd,
+    env,
+    btwJson,
+    /** Every session file's content, by name. */
+    sessions: () =>
+      Object.fromEntries(readdirSync(sessions).map((name) => [name, readFileSync(join(sessions, name), "utf8")])),
+    run: (...args) => run(line(args), { cwd, env }),
+
+    async terminal({ args = [], ...size } = {}) {
+      const terminal = new Terminal(line(args), { cwd, env, ...size });
+      children.push(() => terminal.stop());
+      await terminal.ready();
+      return terminal;
+    },
+
+    rpc(...args) {
+      const [program, ...rest] = line(["--mode", "rpc", ...args]);
+      const child = spawn(program, rest, { cwd, env, stdio: ["pipe", "pipe", "inherit"] });
+      const closed = once(child, "close");
+      children.push(() => (child.kill(), closed));
+      const events = [];
+      const lines = createInterface(child.stdout).on("line", (json) => events.push(JSON.parse(json)));
+      const send = (command) => child.stdin.write(`${JSON.stringify(command)}\n`);
+      /** Sends a prompt, and resolves to the first event after it that `wanted` accepts. */
+      const prompt = (message, wanted) => {
+        const from = events.length;
+        send({ type: "prompt", message });
+        return until(
+          () => events.slice(from).find(wanted),
+          () => `${wanted} among ${JSON.stringify(events.slice(from))}`,
+        );
+      };
+      return {
+        events,
+        lines,
+        send,
+        prompt,
+        turn: (message) => prompt(message, (event) => event.type === "agent_settled"),
+        btw: async (args) => {
+          const from = events.length;
+          await prompt(`/btw ${args}`, (event) => event.type === "response");
+          return events
+            .slice(from)
+            .filter((event) => event.method === "notify")
+            .map(({ notifyType, message }) => `${notifyType}: ${message}`);
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,114 @@
+//! The route through pi: the host makes the request and reports what it sees.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::time::timeout;
+
+use super::draft::Draft;
+use super::fault::{self, Head};
+use super::plan::Plan;
+use super::prompt;
+use super::request::{Event, Request, StopReason};
+use crate::context::choice::Transcript;
+use crate::failure::Result;
+use crate::model::{Headers, Level, Usage};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Order {
+    /// The messages that go first: the main conversation's, or else `system`.
+    prefix: Option<Transcript>,
+    system: &'static str,
+    message: String,
+    max_tokens: Option<usize>,
+    reasoning: Option<Level>,
+    shares_cache: bool,
+    #[serde(skip)]
+    pub reports: UnboundedSender<Report>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Report {
+    /// The headers that pi really sends, whose credentials only it may have known.
+    Request {
+        headers: Headers,
+    },
+    Response {
+        status: u16,
+        headers: HashMap<String, String>,
+    },
+    Prefix {
+        messages: Vec<Value>,
+    },
+    Thinking,
+    Text {
+        text: String,
+    },
+    End(End),
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct End {
+    stop_reason: String,
+    raw_stop_reason: String,
+    error_message: String,
+    /// The whole answer, for providers that stream no deltas.
+    text: String,
+    called_tool: bool,
+    usage: Usage,
+}
+
+pub async fn send(request: &Request, plan: &Plan, draft: &mut Draft<'_>) -> Result<()> {
+    let (reports, mut received) = unbounded_channel();
+    (draft.report)(Event::Relay(Order {
+        prefix: plan.prefix.map(|prefix| prefix.transcript),
+        system: prompt::SYSTEM,
+        message: plan.message.clone(),
+        max_tokens: plan.max_tokens,
+        reasoning: Some(request.level()).filter(|&level| level != Level::Off),
+        shares_cache: plan.prefix.is_some_and(|prefix| prefix.shares_cache),
+        reports,
+    }));
+
+    let idle = request.idle_timeout();
+    let (mut head, mut streamed) = (Head::default(), false);
+    loop {
+        match timeout(idle, received.recv()).await.map_err(|_| fault::stalled(idle))?.ok_or_else(fault::cut_short)? {
+            Report::Request { headers } => draft.secrets.add_headers(&headers),
+            Report::Response { status, headers } => {
+                head = Head::new(status, |name| headers.get(name).map(String::as_str))
+            }
+            Report::Prefix { messages } => {
+                (draft.report)(Event::Prefix { sent: draft.secrets.mask_text(&prompt::shown_transcript(&messages)) });
+            }
+            Report::Thinking => draft.thinking = true,
+            Report::Text { text } => {
+                streamed |= !text.is_empty();
+                draft.write(&text)?;
+            }
+            Report::End(end) => {
+                draft.write(if streamed { "" } else { &end.text })?;
+                return finish(end, &head, draft);
+            }
+        }
+        if received.is_empty() {
+            draft.flush();
+        }
+    }
+}
+
+fn finish(end: End, head: &Head, draft: &mut Draft) -> Result<()> {
+    (draft.usage, draft.called_tool) = (end.usage, end.called_tool);
+    draft.stop = Some(match end.stop_reason.as_str() {
+        "stop" | "toolUse" => StopReason::Stop,
+        "length" => StopReason::Length,
+        _ if end.raw_stop_reason == "refusal" => return Err(fault::refusal(&end.error_message)),
+        _ => return Err(fault::diagnose(head, &end.error_message)),
+    });
+    Ok(())
+}

@@ -1,0 +1,57 @@
+// The entry that pi loads. All else is imported on first use, so that pi's start pays for none of it.
+import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+import { load } from "../native.js";
+import type { Session } from "./pi/session.ts";
+import { watchMain } from "./pi/watch.ts";
+
+export default function btw(pi: ExtensionAPI): void {
+  const main = watchMain(pi);
+  let context: ExtensionContext;
+  let loading: Promise<Session> | undefined;
+  let session: Session | undefined;
+  let shortcut = "";
+  const ready = async (): Promise<Session> =>
+    (session = await (loading ??= import("./pi/session.ts").then(
+      ({ Session }) => new Session(context, main, shortcut),
+    )));
+
+  pi.registerCommand("btw", {
+    description: "Ask a side question; the agent does not see it",
+    getArgumentCompletions: (typed) =>
+      ready().then(
+        (session) => session.complete(typed),
+        () => null,
+      ),
+    async handler(args, ctx) {
+      try {
+        await (await ready()).run(args, ctx);
+      } catch (error) {
+        (await import("./pi/output.ts")).outputFor(ctx).failure(error);
+      }
+    },
+  });
+
+  pi.on("session_start", (_event, ctx) => {
+    context = ctx;
+    if (ctx.mode !== "tui") return;
+    try {
+      shortcut = load().readSettings(getAgentDir()).shortcut;
+    } catch {
+      return; // /btw says what is missing when it is used.
+    }
+    pi.registerShortcut(shortcut as "alt+/", {
+      description: "Show or hide /btw",
+      handler: async () => (await ready()).show(),
+    });
+    // While a question is being typed there is time to read the conversation, so that Enter finds it done.
+    const prepare = (): unknown =>
+      ctx.ui.getEditorText().startsWith("/bt") && ready().then((session) => session.prepare());
+    ctx.ui.onTerminalInput((data) => {
+      Promise.resolve()
+        .then(prepare)
+        .catch(() => {});
+      return session?.intercept(data);
+    });
+  });
+  pi.on("session_shutdown", () => session?.end());
+}

@@ -1,0 +1,141 @@
+//! What the model is told about the conversation: entries → outline → passages → ranked → packed.
+//!
+//! An entry is read once and cut into passages once. A question then costs a few passes over term numbers.
+
+pub mod choice;
+mod corpus;
+mod entry;
+mod outline;
+mod pack;
+mod page;
+mod passage;
+mod rank;
+mod size;
+mod terms;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use corpus::Corpus;
+use entry::{Effect, Kind};
+pub use entry::{Entry, Field};
+use outline::{Age, outline};
+use pack::Packer;
+pub use size::Size;
+use terms::Vocabulary;
+
+use crate::failure::{Code, Failure, Result};
+
+pub const SNAPSHOT_CHARS: usize = 40_000;
+/// A hundred times a very long session.
+const MAX_ENTRIES: usize = 1_000_000;
+
+pub fn check_entry_count(count: usize) -> Result<()> {
+    match count {
+        ..=MAX_ENTRIES => Ok(()),
+        _ => Err(Failure::new(
+            Code::TooLarge,
+            format!("The conversation has {count} entries; the limit is {MAX_ENTRIES}."),
+        )),
+    }
+}
+
+fn tune(name: &'static str, default: f32) -> f32 {
+    static ALL: std::sync::LazyLock<foldhash::HashMap<String, f32>> = std::sync::LazyLock::new(|| {
+        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect()
+    });
+    ALL.get(name).copied().unwrap_or(default)
+}
+
+/// One branch of a session. A clone is cheap and shares all work done on the entries, so a question runs on
+/// its own thread while the branch grows.
+#[derive(Clone, Default)]
+pub struct Conversation {
+    branch: Vec<Arc<Entry>>,
+    vocabulary: Arc<Mutex<Vocabulary>>,
+}
+
+/// A question, and what it should see besides the branch.
+#[derive(Default)]
+pub struct Query {
+    pub question: String,
+    /// The thread's latest turn, which a follow-up's "it" points to.
+    pub thread: String,
+    pub system_prompt: Option<Entry>,
+    pub in_flight: Vec<Entry>,
+}
+
+impl Conversation {
+    pub fn entry_count(&self) -> usize {
+        self.branch.len()
+    }
+
+    pub fn push(&mut self, entry: Entry) {
+        self.branch.push(Arc::new(entry));
+    }
+
+    /// Keeps only the entries that a branch with these ids starts with. Entries form a tree, so where one id
+    /// agrees, all before it do.
+    pub fn rewind_to(&mut self, id_at: impl Fn(usize) -> Option<String>) {
+        let agrees = |&index: &usize| id_at(index).is_some_and(|id| id == self.branch[index].id);
+        let shared = (0..self.branch.len()).rev().find(agrees).map_or(0, |index| index + 1);
+        self.branch.truncate(shared);
+    }
+
+    /// Does ahead of a question the work that does not depend on it.
+    pub fn prepare(&self) {
+        Corpus::new(outline(&self.branch, None, &[]), &mut self.vocabulary());
+    }
+
+    pub fn snapshot(&self, query: &Query, limit: Size) -> String {
+        self.pack(query, limit, |packer| packer.snapshot())
+    }
+
+    /// What a prefix that ends before entry `end` lacks; empty when it lacks nothing.
+    pub fn beyond(&self, end: usize, query: &Query, limit: Size) -> String {
+        let compacted = self.branch.iter().any(|entry| matches!(entry.effect, Effect::Compacts { .. }));
+        if !compacted && query.in_flight.is_empty() && self.size_from(end).chars == 0 {
+            return String::new();
+        }
+        self.pack(query, limit, |packer| packer.beyond(end))
+    }
+
+    fn pack(&self, query: &Query, limit: Size, spend: impl FnOnce(Packer) -> String) -> String {
+        let mut vocabulary = self.vocabulary();
+        let corpus =
+            Corpus::new(outline(&self.branch, query.system_prompt.as_ref(), &query.in_flight), &mut vocabulary);
+        let ranking = rank::rank(&corpus, &query.question, &query.thread, &mut vocabulary);
+        drop(vocabulary);
+        spend(Packer::new(&corpus, ranking, limit))
+    }
+
+    /// All text from entry `start` on.
+    pub fn size_from(&self, start: usize) -> Size {
+        self.branch[start..]
+            .iter()
+            .flat_map(|entry| &entry.blocks)
+            .fold(Size::default(), |size, block| size + block.size)
+    }
+
+    /// The text that the main agent still sees.
+    pub fn current_size(&self) -> Size {
+        let current = outline(&self.branch, None, &[]).into_iter().filter(|item| item.age == Age::Current);
+        current.fold(Size::default(), |size, item| size + item.block.size)
+    }
+
+    /// The position after entry `id`, or after the reply to it, unless the branch was since compacted, edited
+    /// or moved.
+    fn unchanged_through(&self, id: &str, with_reply: bool) -> Option<usize> {
+        let end = self.branch.iter().rposition(|entry| entry.id == id)? + 1;
+        let since = &self.branch[end..];
+        let holds = |entry: &Entry, kind| entry.blocks.first().is_some_and(|block| block.kind == kind);
+        if since.iter().any(|entry| !matches!(entry.effect, Effect::None) || holds(entry, Kind::BranchSummary)) {
+            return None;
+        }
+        let reply = since.iter().position(|entry| holds(entry, Kind::Assistant)).filter(|_| with_reply);
+        Some(reply.map_or(end, |index| end + index + 1))
+    }
+
+    fn vocabulary(&self) -> MutexGuard<'_, Vocabulary> {
+        self.vocabulary.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,137 @@
+//! The branch as the model may see it: edits applied, compactions marked, and each result tied to its call.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::entry::{Block, Effect, Entry, Kind};
+use crate::printable::one_line;
+
+/// Starts every heading. Tool output does not begin lines with it, as it does with `#` and `[`.
+pub const HEADING_MARK: &str = "§ ";
+/// Enough of a call to recognise it by: the tool, and a path or the start of a command.
+const CALL_CHARS: usize = 70;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Age {
+    /// From before the latest compaction: the main agent no longer sees it.
+    Earlier,
+    Current,
+    /// Not in the session yet: a reply being streamed, or the output of a running tool.
+    InFlight,
+}
+
+pub struct Item<'a> {
+    pub block: &'a Block,
+    /// Whose words these are: `block` itself, or the block that an edit replaced with it.
+    pub origin: &'a Block,
+    /// The position in the branch of the entry that holds it.
+    pub entry: usize,
+    pub age: Age,
+    /// For a result, the call that it answers.
+    pub call: Option<&'a Block>,
+    /// The same file was read or written again later, with other content.
+    pub outdated: bool,
+}
+
+impl Item<'_> {
+    pub fn kind(&self) -> Kind {
+        self.origin.kind
+    }
+
+    pub fn heading(&self) -> String {
+        let name = || one_line(&self.origin.name, CALL_CHARS);
+        let speaker = match self.kind() {
+            Kind::Instructions => name(),
+            Kind::Summary => "summary of the conversation so far".into(),
+            Kind::BranchSummary => "summary of a branch that was left".into(),
+            Kind::User => "user".into(),
+            Kind::Assistant => "assistant".into(),
+            Kind::Call if self.block.passages.get().is_some_and(|passages| passages.list.len() > 1) => {
+                format!("call {}", one_line(self.block.text.lines().next().unwrap_or_default(), CALL_CHARS))
+            }
+            Kind::Call => "call".into(),
+            Kind::Result => {
+                let call = self.call.map_or_else(name, |call| one_line(&call.text, CALL_CHARS));
+                format!("{} {call}", if self.origin.failed { "error from" } else { "result of" })
+            }
+            Kind::Shell => "user's shell".into(),
+            Kind::Extension => format!("extension {}", name()),
+        };
+        let age = match self.age {
+            Age::Earlier => " (earlier)",
+            Age::Current => "",
+            Age::InFlight => " (in progress)",
+        };
+        format!("{HEADING_MARK}{speaker}{age}{}\n", if self.outdated { " (older version)" } else { "" })
+    }
+
+    fn file(&self) -> Option<&str> {
+        let call = if self.kind() == Kind::Call { self.block } else { self.call? };
+        let holds_content = (call.name == "write") == (self.kind() == Kind::Call) && !self.origin.failed;
+        call.file.as_deref().filter(|_| holds_content)
+    }
+}
+
+/// Instructions, then the branch in reading order, then what is in flight.
+pub fn outline<'a>(
+    branch: &'a [Arc<Entry>],
+    system_prompt: Option<&'a Entry>,
+    in_flight: &'a [Entry],
+) -> Vec<Item<'a>> {
+    let mut edits = HashMap::default();
+    let mut first_kept = 0;
+    for (index, entry) in branch.iter().enumerate() {
+        match &entry.effect {
+            Effect::Edits { target } => drop(edits.insert(target.as_str(), &entry.blocks)),
+            Effect::Compacts { first_kept: id } => {
+                first_kept = branch[..index].iter().rposition(|kept| kept.id == *id).unwrap_or(index);
+            }
+            Effect::None => {}
+        }
+    }
+    let latest_summary = branch.iter().rposition(|entry| matches!(entry.effect, Effect::Compacts { .. }));
+
+    let mut instructions: Vec<Item> = Vec::new();
+    let mut items = Vec::new();
+    let mut calls = HashMap::default();
+    for (index, entry) in branch.iter().map(Arc::as_ref).chain(in_flight).chain(system_prompt).enumerate() {
+        let age = match entry.effect {
+            Effect::Edits { .. } => continue,
+            Effect::Compacts { .. } if Some(index) != latest_summary => Age::Earlier,
+            _ if index < first_kept => Age::Earlier,
+            _ if index < branch.len() => Age::Current,
+            _ => Age::InFlight,
+        };
+        let edit = edits.get(entry.id.as_str()).copied();
+        for block in edit.unwrap_or(&entry.blocks).iter().filter(|block| !block.text.trim().is_empty()) {
+            let origin = entry.blocks.first().filter(|_| edit.is_some() && block.kind != Kind::Call).unwrap_or(block);
+            let call = calls.get(origin.call_id.as_str()).copied().filter(|_| origin.kind == Kind::Result);
+            let item = Item { block, origin, entry: index, age, call, outdated: false };
+            if origin.kind == Kind::Instructions {
+                instructions.retain(|old| old.origin.name != origin.name);
+                instructions.push(Item { entry: 0, age: Age::Current, ..item });
+                continue;
+            }
+            if origin.kind == Kind::Call {
+                calls.insert(block.call_id.as_str(), block);
+            }
+            items.push(item);
+        }
+    }
+    mark_outdated(&mut items);
+    instructions.into_iter().chain(items).collect()
+}
+
+fn mark_outdated(items: &mut [Item]) {
+    let mut newest: HashMap<&str, &str> = HashMap::default();
+    let mut outdated = Vec::new();
+    for (index, item) in items.iter().enumerate().rev() {
+        if item.file().is_some_and(|file| *newest.entry(file).or_insert(&item.block.text) != item.block.text) {
+            outdated.push(index);
+        }
+    }
+    for index in outdated {
+        items[index].outdated = true;
+    }
+}

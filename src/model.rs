@@ -1,0 +1,146 @@
+//! What `/btw` knows about a model: pi's `Model`, thinking levels, and prices.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    #[default]
+    Off,
+    Minimal,
+    Low,
+    Medium,
+    High,
+    Xhigh,
+    Max,
+}
+
+impl Level {
+    const ALL: [Self; 7] = [Self::Off, Self::Minimal, Self::Low, Self::Medium, Self::High, Self::Xhigh, Self::Max];
+    pub const NAMES: [&str; 7] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+}
+
+/// Header names to values; `None` removes a header that would otherwise be sent.
+pub type Headers = BTreeMap<String, Option<String>>;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Model {
+    pub id: String,
+    pub provider: String,
+    pub api: String,
+    pub base_url: String,
+    #[serde(default)]
+    pub reasoning: bool,
+    /// A level's name on the wire; `None` marks a level that the model lacks.
+    #[serde(default)]
+    pub thinking_level_map: HashMap<String, Option<String>>,
+    /// Zero when unknown, as is `max_tokens`.
+    #[serde(default)]
+    pub context_window: usize,
+    #[serde(default)]
+    pub max_tokens: usize,
+    #[serde(default)]
+    pub cost: Prices,
+    /// Cache lifetimes in seconds.
+    #[serde(default)]
+    pub prompt_cache: HashMap<String, f64>,
+    #[serde(default)]
+    pub headers: Headers,
+    #[serde(default)]
+    pub compat: Map<String, Value>,
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+}
+
+impl Model {
+    /// `provider/id`, as btw.json spells it.
+    pub fn label(&self) -> String {
+        format!("{}/{}", self.provider, self.id)
+    }
+
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        self.compat.get(name)?.as_bool()
+    }
+
+    pub fn choice(&self, name: &str) -> Option<&str> {
+        self.compat.get(name)?.as_str()
+    }
+
+    pub fn supports(&self, level: Level) -> bool {
+        match self.thinking_level_map.get(level.name()) {
+            _ if !self.reasoning => level == Level::Off,
+            Some(mapped) => mapped.is_some(),
+            None => level < Level::Xhigh,
+        }
+    }
+
+    /// The nearest supported level, looking upwards first, as pi does.
+    pub fn clamp(&self, wanted: Level) -> Level {
+        let (below, from) = Level::ALL.split_at(wanted as usize);
+        from.iter().chain(below.iter().rev()).copied().find(|&level| self.supports(level)).unwrap_or_default()
+    }
+
+    /// The provider's own name for `level`, where the model declares one.
+    pub fn effort(&self, level: Level) -> Option<&str> {
+        self.thinking_level_map.get(level.name())?.as_deref()
+    }
+}
+
+/// US dollars for a million tokens.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Prices {
+    pub input: f64,
+    pub output: f64,
+    pub cache_read: f64,
+    pub cache_write: f64,
+    tiers: Vec<Prices>,
+    input_tokens_above: usize,
+}
+
+impl Prices {
+    /// The prices that hold for a prompt of this many tokens.
+    pub fn at(&self, prompt_tokens: usize) -> &Self {
+        let reached = self.tiers.iter().filter(|tier| prompt_tokens > tier.input_tokens_above);
+        reached.max_by_key(|tier| tier.input_tokens_above).unwrap_or(self)
+    }
+
+    pub fn of(&self, usage: &Usage) -> f64 {
+        let prices = self.at(usage.prompt());
+        (usage.input as f64 * prices.input
+            + usage.output as f64 * prices.output
+            + usage.cache_read as f64 * prices.cache_read
+            + usage.cache_write as f64 * prices.cache_write)
+            / 1e6
+    }
+}
+
+/// Token counts. `input` leaves out what was read from or written to the cache.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Usage {
+    pub input: u32,
+    pub output: u32,
+    pub cache_read: u32,
+    pub cache_write: u32,
+    /// US dollars, where the provider or pi has said what the request cost.
+    pub cost: f64,
+}
+
+impl Usage {
+    pub fn cached(&self) -> usize {
+        self.cache_read as usize + self.cache_write as usize
+    }
+
+    pub fn prompt(&self) -> usize {
+        self.input as usize + self.cached()
+    }
+}

@@ -1,0 +1,136 @@
+// The pager as a pi component. pi decodes keys and edits the input lines, so both behave as in its own editor.
+import { type Theme, type ThemeColor, getSelectListTheme } from "@earendil-works/pi-coding-agent";
+import {
+  type Component,
+  Editor,
+  Input,
+  type KeyId,
+  type TUI,
+  type TuiMouseEvent,
+  decodeKittyPrintable,
+  matchesKey,
+  parseKey,
+  truncateToWidth,
+  visibleWidth,
+} from "@earendil-works/pi-tui";
+import type { Effect, Pager } from "./addon.ts";
+
+const TONES =
+  "text accent border muted dim success warning error mdHeading mdLink mdLinkUrl mdCode mdCodeBlock mdCodeBlockBorder mdQuote mdQuoteBorder mdHr mdListBullet";
+/** Each redraw costs pi a whole frame, and streaming text reads smoothly at this rate. */
+const FRAME_MS = 60;
+/** pi's editors need room for a wide character and the cursor. */
+const MIN_INPUT_WIDTH = 4;
+
+interface Owner {
+  pager(): Pager;
+  send(input: Parameters<Pager["handle"]>[0]): void;
+  perform(effect: Effect): void;
+  crashed(error: unknown): void;
+}
+
+export function describeKey(data: string, shortcut: string): object {
+  // `parseKey` does not know tmux's Home and End.
+  const name = (["home", "end"] as const).find((key) => matchesKey(data, key)) ?? parseKey(data);
+  return { data, name, typed: decodeKittyPrintable(data), toggles: matchesKey(data, shortcut as KeyId) };
+}
+
+export class View implements Component {
+  readonly capturesViewportInput = true;
+  readonly draft: Editor;
+  focused = false;
+  private readonly query = new Input();
+  private lines: string[] = [];
+  /** Unset while the view is not on screen. */
+  private width?: number;
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly tui: TUI,
+    private readonly theme: Theme,
+    private readonly shortcut: string,
+    private readonly owner: Owner,
+  ) {
+    this.draft = new Editor(tui, { borderColor: (text) => text, selectList: getSelectListTheme() });
+    this.draft.onSubmit = (text) => {
+      this.draft.addToHistory(text);
+      owner.send({ type: "submit", text });
+    };
+  }
+
+  mounted(): this {
+    this.invalidate();
+    this.width = this.tui.terminal.columns;
+    return this;
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.timer = this.width = undefined;
+  }
+
+  invalidate(): void {
+    const colors = TONES.split(" ").map((tone) => [tone, this.theme.getFgAnsi(tone as ThemeColor)]);
+    this.owner.send({ type: "theme", colors: Object.fromEntries(colors) });
+  }
+
+  handleInput(data: string): void {
+    this.owner.send({ type: "key", ...describeKey(data, this.shortcut) });
+  }
+
+  handleMouse({ type, wheelDelta = 0 }: TuiMouseEvent): { handled: true } | undefined {
+    if (type !== "wheel") return undefined;
+    this.owner.send({ type: "wheel", lines: Math.round(wheelDelta) });
+    return { handled: true };
+  }
+
+  editQuery(data: string | null): void {
+    if (data === null) return this.query.setValue("");
+    this.query.handleInput(data);
+    this.owner.send({ type: "query", text: this.query.getValue() });
+  }
+
+  render(width: number): string[] {
+    this.layOut((this.width = width));
+    return this.lines;
+  }
+
+  drawNow(): void {
+    if (this.width) (this.tui.renderNow ?? this.tui.requestRender).call(this.tui);
+  }
+
+  /** Asks pi for a frame only if something visible has changed by then. */
+  refreshSoon(): void {
+    if (!this.width) return;
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      if (this.width && this.layOut(this.width)) this.tui.requestRender();
+    }, FRAME_MS).unref();
+  }
+
+  private layOut(width: number): boolean {
+    try {
+      const pager = this.owner.pager();
+      const inputWidth = Math.max(pager.inputWidth(width), MIN_INPUT_WIDTH);
+      this.query.focused = this.focused;
+      this.draft.focused = this.focused && pager.isTyping();
+      // Without the editor's borders and the input's prompt, which the pager draws its own way.
+      const draft = pager.isTyping() || this.draft.getText() ? this.draft.render(inputWidth).slice(1, -1) : [];
+      const query = this.query.render(inputWidth + 2)[0]?.slice(2);
+      const { lines, live, effects } = pager.render(
+        { width, rows: this.tui.terminal.rows, draft, query },
+        visibleWidth,
+      );
+      // One line that pi finds too wide would end it.
+      if (lines)
+        this.lines = lines.map((line) => (visibleWidth(line) > width ? truncateToWidth(line, width, "") : line));
+      if (live) this.refreshSoon();
+      effects.forEach((effect) => this.owner.perform(effect));
+      return lines !== null;
+    } catch (error) {
+      this.lines = [];
+      this.owner.crashed(error);
+      return true;
+    }
+  }
+}
