@@ -15,6 +15,7 @@ pub struct Excerpt<'a> {
     pub item: usize,
     pub text: &'a str,
     pub terms: &'a [Term],
+    pub prose: f32,
     /// The same text stands again later in the conversation.
     pub repeated: bool,
 }
@@ -33,7 +34,7 @@ impl<'a> Corpus<'a> {
             let passages = block.passages.get_or_init(|| Passages::cut(&block.text, vocabulary));
             for passage in &passages.list {
                 let (text, terms) = (&block.text[passage.bytes.clone()], passages.terms(passage));
-                excerpts.push(Excerpt { item: index, text, terms, repeated: false });
+                excerpts.push(Excerpt { item: index, text, terms, prose: passage.prose, repeated: false });
                 fingerprints.push(passage.fingerprint);
             }
             starts.push(excerpts.len());

@@ -5,6 +5,7 @@
 pub mod choice;
 mod corpus;
 mod entry;
+mod matching;
 mod outline;
 mod pack;
 mod page;
@@ -18,6 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use corpus::Corpus;
 use entry::{Effect, Kind};
 pub use entry::{Entry, Field};
+use matching::Matches;
 use outline::{Age, outline};
 use pack::Packer;
 pub use size::Size;
@@ -37,13 +39,6 @@ pub fn check_entry_count(count: usize) -> Result<()> {
             format!("The conversation has {count} entries; the limit is {MAX_ENTRIES}."),
         )),
     }
-}
-
-fn tune(name: &'static str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<foldhash::HashMap<String, f32>> = std::sync::LazyLock::new(|| {
-        std::env::vars().filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?))).collect()
-    });
-    ALL.get(name).copied().unwrap_or(default)
 }
 
 /// One branch of a session. A clone is cheap and shares all work done on the entries, so a question runs on
@@ -103,9 +98,9 @@ impl Conversation {
         let mut vocabulary = self.vocabulary();
         let corpus =
             Corpus::new(outline(&self.branch, query.system_prompt.as_ref(), &query.in_flight), &mut vocabulary);
-        let ranking = rank::rank(&corpus, &query.question, &query.thread, &mut vocabulary);
+        let matches = Matches::new(&corpus, &query.question, &query.thread, &mut vocabulary);
         drop(vocabulary);
-        spend(Packer::new(&corpus, ranking, limit))
+        spend(Packer::new(&corpus, matches, limit))
     }
 
     /// All text from entry `start` on.

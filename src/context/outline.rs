@@ -5,12 +5,13 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::entry::{Block, Effect, Entry, Kind};
+use super::terms::Term;
 use crate::printable::one_line;
 
 /// Starts every heading. Tool output does not begin lines with it, as it does with `#` and `[`.
 pub const HEADING_MARK: &str = "§ ";
 /// Enough of a call to recognise it by: the tool, and a path or the start of a command.
-const CALL_CHARS: usize = 70;
+const CALL_CHARS: usize = 60;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Age {
@@ -48,11 +49,11 @@ impl Item<'_> {
             Kind::User => "user".into(),
             Kind::Assistant => "assistant".into(),
             Kind::Call if self.block.passages.get().is_some_and(|passages| passages.list.len() > 1) => {
-                format!("call {}", one_line(self.block.text.lines().next().unwrap_or_default(), CALL_CHARS))
+                format!("call {}", brief(&self.block.text))
             }
             Kind::Call => "call".into(),
             Kind::Result => {
-                let call = self.call.map_or_else(name, |call| one_line(&call.text, CALL_CHARS));
+                let call = self.call.map_or_else(name, |call| brief(&call.text));
                 format!("{} {call}", if self.origin.failed { "error from" } else { "result of" })
             }
             Kind::Shell => "user's shell".into(),
@@ -66,8 +67,18 @@ impl Item<'_> {
         format!("{HEADING_MARK}{speaker}{age}{}\n", if self.outdated { " (older version)" } else { "" })
     }
 
+    /// The terms that open the call which this item is or answers.
+    pub fn call_terms(&self) -> &[Term] {
+        let passages = self.own_call().and_then(|call| call.passages.get());
+        passages.and_then(|passages| Some(passages.terms(passages.list.first()?))).unwrap_or_default()
+    }
+
+    fn own_call(&self) -> Option<&Block> {
+        if self.kind() == Kind::Call { Some(self.block) } else { self.call }
+    }
+
     fn file(&self) -> Option<&str> {
-        let call = if self.kind() == Kind::Call { self.block } else { self.call? };
+        let call = self.own_call()?;
         let holds_content = (call.name == "write") == (self.kind() == Kind::Call) && !self.origin.failed;
         call.file.as_deref().filter(|_| holds_content)
     }
@@ -134,4 +145,12 @@ fn mark_outdated(items: &mut [Item]) {
     for index in outdated {
         items[index].outdated = true;
     }
+}
+
+/// `edit(path: a.ts, oldText: …)` as `edit(a.ts)`.
+fn brief(call: &str) -> String {
+    let (name, arguments) = call.split_once('(').unwrap_or((call, ""));
+    let arguments = arguments.strip_suffix(')').unwrap_or(arguments);
+    let first = arguments.split_once(": ").and_then(|(_, rest)| rest.split([',', '\n']).next());
+    format!("{}({})", one_line(name, CALL_CHARS), one_line(first.unwrap_or_default(), CALL_CHARS))
 }

@@ -1,41 +1,62 @@
 //! Spends the budget: first on what is always shown, then on the shares, then on what is worth most.
 
-use std::collections::BinaryHeap;
-
 use super::corpus::Corpus;
 use super::entry::Kind;
+use super::matching::{Matches, best};
 use super::outline::{Age, Item};
 use super::page::Page;
-use super::rank::{Ranking, best};
+use super::rank::worth;
 use super::size::Size;
-use super::tune;
+
+// Parts of the budget. What one does not use is left for the rest.
+const LATEST_MESSAGE: f32 = 0.12;
+const LATEST_CALL: f32 = 0.04;
+const IN_FLIGHT: f32 = 0.25;
+/// The last result is whole if the page is then no fuller than this, and otherwise gets the smaller part.
+const LAST_RESULT_WHOLE: f32 = 0.9;
+const LAST_RESULT_CUT: f32 = 0.25;
+/// The closest matches get in whatever their age.
+const BEST_MATCHES: f32 = 0.04;
+const SHARES: [(Kind, f32); 6] = [
+    (Kind::Instructions, 0.1),
+    (Kind::Summary, 0.15),
+    (Kind::User, 0.05),
+    (Kind::BranchSummary, 0.05),
+    (Kind::Shell, 0.04),
+    (Kind::Extension, 0.04),
+];
+const NEWEST: f32 = 0.04;
+/// After a prefix: what happened since, and then compacted history.
+const SINCE_PREFIX: f32 = 0.6;
+const RECALLED: f32 = 0.3;
+/// Compacted history follows a prefix only where it matches at least this well, the best match being 1.
+const MIN_RECALLED_MATCH: f32 = 0.5;
+/// Few excerpts are shorter, so a budget holds at most one for each this many characters.
+const MIN_EXCERPT_CHARS: usize = 20;
 
 pub struct Packer<'a> {
     corpus: &'a Corpus<'a>,
-    ranking: Ranking,
+    matches: Matches,
+    worth: Vec<f32>,
     page: Page<'a>,
 }
 
 impl<'a> Packer<'a> {
-    pub fn new(corpus: &'a Corpus<'a>, ranking: Ranking, limit: Size) -> Self {
-        Self { corpus, ranking, page: Page::new(corpus, limit) }
+    pub fn new(corpus: &'a Corpus<'a>, matches: Matches, limit: Size) -> Self {
+        Self { corpus, worth: worth(corpus, &matches), matches, page: Page::new(corpus, limit) }
     }
 
     /// A snapshot that stands alone.
     pub fn snapshot(mut self) -> String {
+        let corpus = self.corpus;
         self.latest(0);
-        for (kind, share) in [
-            (Kind::Instructions, 0.1),
-            (Kind::Summary, 0.15),
-            (Kind::User, tune("USER", 0.1)),
-            (Kind::BranchSummary, 0.05),
-            (Kind::Shell, 0.05),
-            (Kind::Extension, 0.05),
-        ] {
+        let hits = best(&self.matches.own, self.capacity());
+        self.take(hits.into_iter().filter(|&hit| !corpus.item_of(hit).outdated), BEST_MATCHES);
+        for (kind, share) in SHARES {
             self.share_of(kind, share);
         }
-        self.newest(0, tune("RECENT", 0.08));
-        self.most_valuable();
+        self.newest(0, NEWEST);
+        self.take(best(&self.worth, self.capacity()), 1.);
         self.newest(0, 1.);
         self.page.write()
     }
@@ -43,12 +64,15 @@ impl<'a> Packer<'a> {
     /// What a prefix that ends before entry `from` lacks: what happened since, and compacted history that matches.
     pub fn beyond(mut self, from: usize) -> String {
         self.latest(from);
-        self.newest(from, 0.6);
-        let hits = best(&self.ranking.relevance, 200).into_iter();
-        let corpus = self.corpus;
-        let recalled =
-            hits.filter(|&hit| self.ranking.relevance[hit] >= 0.5 && corpus.item_of(hit).age == Age::Earlier);
-        self.take(recalled.collect::<Vec<_>>(), 0.4);
+        self.newest(from, SINCE_PREFIX);
+        let (corpus, own) = (self.corpus, &self.matches.own);
+        let is_recalled = |at: usize| {
+            let near = &own[at.saturating_sub(1)..own.len().min(at + 2)];
+            corpus.item_of(at).age == Age::Earlier && near.iter().any(|&score| score >= MIN_RECALLED_MATCH)
+        };
+        let worth: Vec<f32> =
+            self.worth.iter().enumerate().map(|(at, &worth)| if is_recalled(at) { worth } else { 0. }).collect();
+        self.take(best(&worth, self.capacity()), RECALLED);
         self.page.write()
     }
 
@@ -58,54 +82,50 @@ impl<'a> Packer<'a> {
         let last = |kind| {
             items.iter().rposition(|item: &Item| item.kind() == kind && item.age != Age::InFlight && item.entry >= from)
         };
-        for item in [last(Kind::User), last(Kind::Assistant)].into_iter().flatten() {
-            self.ends_and_matches(item, 0.12);
+        for (kind, share) in
+            [(Kind::User, LATEST_MESSAGE), (Kind::Assistant, LATEST_MESSAGE), (Kind::Call, LATEST_CALL)]
+        {
+            last(kind).into_iter().for_each(|item| self.ends_and_matches(item, share));
         }
         let in_flight = items.iter().rev().take_while(|item| item.age == Age::InFlight).count();
         for item in items.len() - in_flight..items.len() {
-            self.ends_and_matches(item, 0.25 / in_flight as f32);
-        }
-        if let Some(call) = last(Kind::Call) {
-            self.ends_and_matches(call, 0.04);
+            self.ends_and_matches(item, IN_FLIGHT / in_flight as f32);
         }
         if let Some(result) = last(Kind::Result) {
-            let fits = (self.page.used + items[result].block.size).fits(self.page.limit.share(0.9));
-            self.ends_and_matches(result, if fits { 1. } else { 0.25 });
+            let fits = (self.page.used + items[result].block.size).fits(self.page.limit.share(LAST_RESULT_WHOLE));
+            self.ends_and_matches(result, if fits { 1. } else { LAST_RESULT_CUT });
         }
     }
 
-    /// One item: whole if it fits in `share`, else its head, its tail and its best parts in turn.
+    /// One item: whole if it fits in `share`, else its tail, its head and its best matches in turn.
     fn ends_and_matches(&mut self, item: usize, share: f32) {
         let span = self.corpus.span(item);
-        let mut hits = best(&self.ranking.relevance[span.clone()], span.len()).into_iter().map(|hit| span.start + hit);
+        let mut hits = best(&self.matches.own[span.clone()], self.capacity()).into_iter().map(|hit| span.start + hit);
         let turns = span.clone().zip(span.clone().rev()).flat_map(|(head, tail)| [Some(tail), Some(head), hits.next()]);
         self.take(turns.flatten(), share);
     }
 
-    /// Openings before continuations, and newer before older, so that every item of the kind gets a word in.
+    /// Openings before continuations, so that every item of the kind gets a word in. The first item, which for
+    /// requests states the task, leads; then newer before older.
     fn share_of(&mut self, kind: Kind, share: f32) {
         let corpus = self.corpus;
-        let items = (0..corpus.items.len()).rev().filter(|&index| {
-            let item = &corpus.items[index];
-            item.kind() == kind && (kind != Kind::Summary || item.age == Age::Current)
-        });
-        let mut excerpts: Vec<_> = items.flat_map(|item| corpus.span(item).enumerate()).collect();
-        // The first request usually states the task.
-        let first = excerpts.iter().rposition(|&(depth, _)| depth == 0).map_or(0, |index| excerpts[index].1);
-        excerpts.sort_by_key(|&(depth, excerpt)| (depth, excerpt != first));
-        self.take(
-            excerpts.into_iter().map(|(_, excerpt)| excerpt).filter(|&excerpt| !corpus.excerpts[excerpt].repeated),
-            share,
-        );
+        let is_wanted = |item: &Item| item.kind() == kind && (kind != Kind::Summary || item.age == Age::Current);
+        let mut items: Vec<usize> =
+            (0..corpus.items.len()).rev().filter(|&index| is_wanted(&corpus.items[index])).collect();
+        let first = items.pop();
+        let mut excerpts: Vec<_> =
+            first.into_iter().chain(items).flat_map(|item| corpus.span(item).enumerate()).collect();
+        excerpts.sort_by_key(|&(depth, _)| depth);
+        self.take(excerpts.into_iter().map(|(_, at)| at).filter(|&at| !corpus.excerpts[at].repeated), share);
     }
 
     fn newest(&mut self, from: usize, share: f32) {
         let corpus = self.corpus;
-        let since = (0..corpus.excerpts.len()).rev().take_while(|&excerpt| corpus.item_of(excerpt).entry >= from);
-        self.take(since.filter(|&excerpt| !corpus.excerpts[excerpt].repeated), share);
+        let since = (0..corpus.excerpts.len()).rev().take_while(|&at| corpus.item_of(at).entry >= from);
+        self.take(since.filter(|&at| !corpus.excerpts[at].repeated), share);
     }
 
-    /// Takes excerpts in order until `share` of the budget is spent.
+    /// Takes excerpts in order until `share` of the budget is spent or one does not fit.
     fn take(&mut self, excerpts: impl IntoIterator<Item = usize>, share: f32) {
         let stop = self.page.used + self.page.limit.share(share);
         for excerpt in excerpts {
@@ -115,62 +135,7 @@ impl<'a> Packer<'a> {
         }
     }
 
-    /// Greedy choice by relevance and by how much an excerpt says that the page does not yet.
-    fn most_valuable(&mut self) {
-        let corpus = self.corpus;
-        let mut unsaid = self.ranking.rarity.clone();
-        let decay = tune("DECAY", 0.3);
-        let say = |unsaid: &mut [f32], excerpt: usize| {
-            corpus.excerpts[excerpt].terms.iter().for_each(|&term| unsaid[term as usize] *= decay)
-        };
-        (0..corpus.excerpts.len())
-            .filter(|&excerpt| self.page.has(excerpt))
-            .for_each(|excerpt| say(&mut unsaid, excerpt));
-        let (base, nov, old, rec, lp, head, big) = (
-            tune("BASE", 0.1),
-            tune("NOV", 0.5),
-            tune("OLD", 0.7),
-            tune("REC", 0.1),
-            tune("LP", 0.5),
-            tune("HEAD", 1.),
-            tune("BIG", 0.),
-        );
-        let (ku, ka, kc) = (tune("KU", 1.3), tune("KA", 1.2), tune("KC", 0.9));
-        let value = |unsaid: &[f32], index: usize| {
-            let (excerpt, item) = (&corpus.excerpts[index], corpus.item_of(index));
-            let news: f32 = excerpt.terms.iter().map(|&term| unsaid[term as usize]).sum();
-            let kind = match item.kind() {
-                Kind::User => ku,
-                Kind::Assistant => ka,
-                Kind::Call => kc,
-                _ => 1.,
-            };
-            let span = corpus.span(excerpt.item);
-            let position = index as f32 / corpus.excerpts.len() as f32;
-            (self.ranking.relevance[index] + base) * (news + 1.).powf(nov) / (excerpt.text.len() as f32 + 80.).powf(lp)
-                * kind
-                * (1. + rec * position)
-                * if item.outdated { old } else { 1. }
-                * if index == span.start { head } else { 1. }
-                / (span.len() as f32).powf(big)
-        };
-        let open = |index: usize| !self.page.has(index) && !corpus.excerpts[index].repeated;
-        let values: Vec<f32> =
-            (0..corpus.excerpts.len()).map(|index| if open(index) { value(&unsaid, index) } else { 0. }).collect();
-        // Values only fall as the page fills, so a stale one is an upper bound and needs refreshing only at the top.
-        // Positive floats sort as their bits do.
-        let mut queue: BinaryHeap<(u32, usize)> =
-            best(&values, 3000).into_iter().map(|index| (values[index].to_bits(), index)).collect();
-        let mut misses = 0;
-        while let Some((stale, index)) = queue.pop().filter(|_| misses < 20) {
-            let fresh = value(&unsaid, index).to_bits();
-            if fresh < stale {
-                queue.push((fresh, index));
-            } else if self.page.add(index) {
-                say(&mut unsaid, index);
-            } else {
-                misses += 1;
-            }
-        }
+    fn capacity(&self) -> usize {
+        self.page.limit.chars / MIN_EXCERPT_CHARS
     }
 }

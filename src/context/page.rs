@@ -23,10 +23,6 @@ impl<'a> Page<'a> {
         Self { corpus, chosen, opened, used: Size::of(PREFACE) + Size::of(ITEM_GAP), limit }
     }
 
-    pub fn has(&self, excerpt: usize) -> bool {
-        self.chosen[excerpt]
-    }
-
     /// Adds an excerpt if there is room, and says whether the page now has it.
     pub fn add(&mut self, excerpt: usize) -> bool {
         if self.chosen[excerpt] {

@@ -25,6 +25,10 @@ impl Vocabulary {
         self.stems.len() + self.pairs.len()
     }
 
+    pub fn pair_terms(&self) -> impl Iterator<Item = Term> {
+        self.pairs.values().copied()
+    }
+
     /// Appends the terms of `text`, with repeats.
     pub fn terms(&mut self, text: &str, out: &mut Vec<Term>) {
         let mut word_start = None;
