@@ -69,7 +69,7 @@ class Exchange {
 
   /** Drops the connection once what was written has gone out. */
   cut() {
-    this.response.socket.end();
+    setImmediate(() => this.response.socket.end());
   }
 }
 

@@ -96,7 +96,7 @@ export class Terminal {
   /** Types a line into pi's editor and sends it. */
   async submit(text) {
     this.press(KEYS.paste(text));
-    await this.sees(text.slice(0, 8));
+    await this.sees(text.slice(0, 8).trim());
     this.press(KEYS.enter);
   }
 

@@ -78,7 +78,7 @@ pub fn diagnose(head: &Head, body: &str) -> Failure {
     let status = Some(head.status).filter(|&status| status >= 300).or_else(|| stated_status(body, json.as_ref()));
     let lower = body.to_lowercase();
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-    let is_html = json.is_none() && says(&["<html", "<!doctype"]) || head.is_html && status.is_none();
+    let is_html = says(&["<html", "<!doctype"]) || head.is_html && json.is_none();
     let code = match status {
         Some(300..400) => Code::Redirect,
         Some(402) => Code::Quota,
@@ -93,11 +93,10 @@ pub fn diagnose(head: &Head, body: &str) -> Failure {
         None if is_html => Code::BadResponse,
         None => WITHOUT_STATUS.iter().find(|(_, phrases)| says(phrases)).map_or(Code::Provider, |&(code, _)| code),
     };
-    let message = match json.as_ref().and_then(stated_message) {
-        _ if code == Code::Redirect => String::new(),
-        Some(message) => message,
-        None if is_html => "an HTML page came back instead of an answer".to_owned(),
-        None => body.to_owned(),
+    let message = match code {
+        Code::Redirect => String::new(),
+        _ if is_html => "an HTML page came back instead of an answer".to_owned(),
+        _ => json.as_ref().and_then(stated_message).unwrap_or_else(|| body.to_owned()),
     };
     Failure { status, retry_after: head.retry_after, ..Failure::new(code, message) }
 }

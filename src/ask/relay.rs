@@ -80,6 +80,8 @@ pub async fn send(request: &Request, plan: &Plan, draft: &mut Draft<'_>) -> Resu
     loop {
         match timeout(idle, received.recv()).await.map_err(|_| fault::stalled(idle))?.ok_or_else(fault::cut_short)? {
             Report::Request { headers } => draft.secrets.add_headers(&headers),
+            // Some of pi's providers report the same response again, without its headers.
+            Report::Response { status, headers } if status == head.status && headers.is_empty() => {}
             Report::Response { status, headers } => {
                 head = Head::new(status, |name| headers.get(name).map(String::as_str))
             }

@@ -78,7 +78,7 @@ pub struct Host {
 /// Where the context comes from.
 pub enum Background {
     Given(String),
-    Session { conversation: Conversation, query: Query, mode: Mode, main: Main },
+    Session { conversation: Conversation, query: Box<Query>, mode: Mode, main: Main },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -116,12 +116,12 @@ impl Conversation {
             };
             let (mode, main) =
                 (session.field(c"context")?.unwrap_or_default(), session.field(c"main")?.unwrap_or_default());
-            let background = Background::Session { conversation, query, mode, main };
+            let background = Background::Session { conversation, query: Box::new(query), mode, main };
             let listener: Listener = Box::new(move |env, event| {
                 let report = if let Event::Relay(order) = &event { Some(reporter(env, order)?) } else { None };
                 let call: Function<FnArgs<(Unknown, Option<Unknown>)>, Unknown> =
                     Function::from_unknown(on_event.borrow_back(env)?.to_unknown())?;
-                call.call((env.to_js_value(&event)?, report).into()).map(drop)
+                call.apply((), (env.to_js_value(&event)?, report).into()).map(drop)
             });
             Ok((listener, async move |report: &dyn Fn(Event)| ask::complete(&request, &background, report).await))
         })
@@ -152,7 +152,7 @@ fn delta_listener(on_delta: Js) -> failure::Result<Listener> {
     let function = function.and_then(|value| FunctionRef::<String, Unknown<'static>>::from_unknown(value.0).ok());
     let function = function.ok_or_else(|| invalid("request.onDelta: expected a function"))?;
     Ok(Box::new(move |env, event| match event {
-        Event::Delta { text } => function.borrow_back(env)?.call(text).map(drop),
+        Event::Delta { text } => function.borrow_back(env)?.apply((), text).map(drop),
         _ => Ok(()),
     }))
 }

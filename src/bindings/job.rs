@@ -13,7 +13,7 @@ use napi::threadsafe_function::ThreadsafeFunctionCallMode;
 use serde::Serialize;
 use tokio::sync::watch;
 
-use super::value::{Js, invalid, to_error};
+use super::value::{Js, invalid, take_exception, to_error};
 use crate::ask::Event;
 use crate::context::Field;
 use crate::failure::{self, Code, Failure, catching};
@@ -23,6 +23,7 @@ thread_local! {
     static HOST_ALIVE: watch::Sender<()> = watch::Sender::new(());
 }
 
+/// On an error, what it threw is left pending, as `Function::apply` leaves it.
 pub type Listener = Box<dyn Fn(&Env, Event) -> Result<()>>;
 
 enum Message<T> {
@@ -88,7 +89,7 @@ impl Call {
 }
 
 fn listen(signal: &Object, method: &str, listener: Function<(), ()>) -> Result<()> {
-    let method: Function<FnArgs<(&str, Function<(), ()>)>, Unknown> = signal.get_named_property(method)?;
+    let method: Function<FnArgs<_>, Unknown> = signal.get_named_property(method)?;
     method.apply(signal, ("abort", listener).into()).map(drop)
 }
 
@@ -131,8 +132,8 @@ where
                 Message::Done(Ok(value)) => receiving.settle(env, Ok(env.to_js_value(&value)?))?,
                 Message::Done(Err(failure)) => receiving.fail(env, &failure)?,
                 Message::Event(event) => {
-                    if let Err(thrown) = listener(env, event) {
-                        receiving.settle(env, Err(thrown.into_unknown(env)?))?;
+                    if listener(env, event).is_err() {
+                        receiving.settle(env, Err(take_exception(env)))?;
                     }
                 }
             }

@@ -45,9 +45,7 @@ impl<'a> Js<'a> {
     }
 
     fn take_exception(&self) {
-        let mut exception = std::ptr::null_mut();
-        // SAFETY: the environment is that of a live value, on its own thread.
-        unsafe { napi::sys::napi_get_and_clear_last_exception(self.0.value().env, &mut exception) };
+        take_exception(&Env::from_raw(self.0.value().env));
     }
 
     /// The field as a `T`, or an error that names it.
@@ -129,6 +127,16 @@ impl Field for Js<'_> {
 
     fn json(&self) -> Value {
         self.copy(&mut Vec::new(), &mut MAX_VALUES.clone())
+    }
+}
+
+/// Clears the pending exception and gives it, whatever kind of value it is.
+pub fn take_exception(env: &Env) -> Unknown<'_> {
+    let mut exception = std::ptr::null_mut();
+    // SAFETY: the environment is live and on its own thread, and the call always yields a value.
+    unsafe {
+        napi::sys::napi_get_and_clear_last_exception(env.raw(), &mut exception);
+        Unknown::from_raw_unchecked(env.raw(), exception)
     }
 }
 

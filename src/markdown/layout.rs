@@ -80,8 +80,14 @@ impl Layout<'_> {
 
     /// Writes out all of the pending text but its last row, which more text may still fill.
     pub fn pause(&mut self) {
+        // Wrapping drops the spaces at the end, which the next word needs.
+        let pending = &self.state.pending;
+        let spaces = pending.slice(pending.text.trim_end_matches(' ').len()..pending.text.len());
         let mut rows = self.wrapped();
         self.state.pending = rows.pop().unwrap_or_default();
+        if !self.state.pending.text.ends_with(' ') {
+            self.state.pending.append(&spaces);
+        }
         rows.into_iter().for_each(|row| self.emit(row));
     }
 

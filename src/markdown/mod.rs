@@ -90,14 +90,14 @@ impl Document {
         let mut events = parse(&text);
         let first = divide(&mut events, &text, skip);
 
-        let cut = if is_last { None } else { resume::find(&text, &mut events, skip + size / 4..skip + size * 3 / 4) };
+        let cut = if is_last { None } else { resume::find(&text, &events, skip + size / 4..skip + size * 3 / 4) };
         if cut.is_none() && !is_last {
             settled.widenings += 1;
             return true;
         }
         let mut state = settled.state.clone();
         let mut layout = Layout { state: &mut state, out, width: *width, ruler, source: &text };
-        events[first..cut.as_ref().map_or(events.len(), |cut| cut.index)]
+        cut.as_ref().map_or(&events, |cut| &cut.before)[first..]
             .iter()
             .for_each(|(event, range)| layout.event(event, range));
         let Some(cut) = cut else {

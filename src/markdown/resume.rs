@@ -13,32 +13,33 @@ use super::parse::{Spanned, blank_line_before, divide, parse};
 /// Stands in for the content of a line in a lead.
 const FILLER: &str = "x";
 /// A failure seldom has to do with the one place, so few are tried before the window is widened.
-const LINES_TRIED: usize = 4;
+const PLACES_TRIED: usize = 6;
 
-pub struct Cut {
+pub struct Cut<'a> {
     pub at: usize,
-    /// The events from this index on come after it.
-    pub index: usize,
+    pub before: Vec<Spanned<'a>>,
     pub lead: String,
 }
 
 /// The latest workable place `within` the text: the start of a line if possible.
-pub fn find<'a>(text: &'a str, events: &mut Vec<Spanned<'a>>, within: Range<usize>) -> Option<Cut> {
+pub fn find<'a>(text: &'a str, events: &[Spanned<'a>], within: Range<usize>) -> Option<Cut<'a>> {
     let within = text.ceil_char_boundary(within.start)..text.floor_char_boundary(within.end);
-    let line_starts = text[within.clone()].rmatch_indices('\n').map(|(at, _)| within.start + at + 1).take(LINES_TRIED);
+    let line_starts = text[within.clone()].rmatch_indices('\n').map(|(at, _)| within.start + at + 1).take(PLACES_TRIED);
     let in_text = |(event, range): &Spanned| {
         let at = text.floor_char_boundary(range.end.min(within.end).saturating_sub(1));
         (matches!(event, Event::Text(_)) && at > range.start.max(within.start)).then_some(at)
     };
-    let mid_lines: Vec<usize> = events.iter().rev().filter_map(in_text).take(LINES_TRIED).collect();
+    let mid_lines: Vec<usize> = events.iter().rev().filter_map(in_text).take(PLACES_TRIED).collect();
     line_starts.chain(mid_lines).find_map(|at| {
-        let index = divide(events, text, at);
-        let lead = lead(text, events, index, at).filter(|lead| lead.len() < within.end / 2)?;
+        let mut divided = events.to_vec();
+        let index = divide(&mut divided, text, at);
+        let lead = lead(text, &divided, index, at).filter(|lead| lead.len() < within.end / 2)?;
         let resumed_text = format!("{lead}{}", &text[at..]);
         let mut resumed = parse(&resumed_text);
         let first = divide(&mut resumed, &resumed_text, lead.len());
-        let agrees = index < events.len() && significant(&resumed[first..]).eq(significant(&events[index..]));
-        agrees.then_some(Cut { at, index, lead })
+        let agrees = index < divided.len() && significant(&resumed[first..]).eq(significant(&divided[index..]));
+        divided.truncate(index);
+        agrees.then_some(Cut { at, before: divided, lead })
     })
 }
 

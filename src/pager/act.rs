@@ -6,7 +6,7 @@ use crossterm::event::KeyCode;
 
 use super::body::{Position, Window};
 use super::keys::{Action, HELP, RawKey, Scroll};
-use super::search::{Search, Step};
+use super::search::Search;
 use super::turn::Turn;
 use super::{Effect, Focus, Pager, Sheet};
 use crate::context::choice::Mode;
@@ -80,7 +80,7 @@ impl Pager {
                 (self.focus, self.search) = (Focus::Searching, Search::default());
                 self.effects.push(Effect::EditQuery { data: None });
             }
-            Action::NextMatch { forward } => self.search.step = Some(if forward { Step::Next } else { Step::Previous }),
+            Action::Match(by) => self.search.step(by),
             Action::Thread(by) => {
                 if let Some(index) =
                     self.threads.current.checked_add_signed(by).filter(|&index| index < self.threads.count())

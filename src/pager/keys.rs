@@ -50,9 +50,7 @@ pub enum Scroll {
 pub enum Action {
     Scroll(Scroll),
     Search,
-    NextMatch {
-        forward: bool,
-    },
+    Match(isize),
     Thread(isize),
     CopyAnswer,
     CopyCode(usize),
@@ -137,7 +135,7 @@ impl RawKey {
             (Char('g') | Home, false) => Action::Scroll(Scroll::Top),
             (Char('G') | End, false) => Action::Scroll(Scroll::End),
             (Char('/'), false) => Action::Search,
-            (Char(c @ ('n' | 'N')), false) => Action::NextMatch { forward: c == 'n' },
+            (Char(c @ ('n' | 'N')), false) => Action::Match(if c == 'n' { 1 } else { -1 }),
             (Left, false) => Action::Thread(-1),
             (Right, false) => Action::Thread(1),
             (Char('c'), false) => Action::CopyAnswer,

@@ -26,7 +26,7 @@ use keys::Scroll;
 use paint::Palette;
 use picker::Picker;
 pub use protocol::{Effect, Frame, Input, Viewport};
-use search::{Search, Step};
+use search::Search;
 use threads::Threads;
 use turn::{State, Turn};
 pub use view::input_width;
@@ -137,7 +137,7 @@ impl Pager {
             Input::Submit { text } => self.ask(text.trim().into(), None, now),
             Input::Query { text } => match &mut self.focus {
                 Focus::Picking(picker) => picker.filter(&text),
-                _ => (self.search.query, self.search.step) = (text, Some(Step::Nearest)),
+                _ => self.search = Search::new(text),
             },
             Input::Progress { turn, event } => {
                 if let Some(turn) = self.threads.running(turn) {

@@ -9,27 +9,28 @@ use crate::markdown::{Line, Style, Tone};
 
 #[derive(Default)]
 pub struct Search {
-    pub query: String,
+    query: String,
     /// Where each line's content starts in the text that was searched.
     line_starts: Vec<usize>,
     matches: Vec<Range<usize>>,
     current: Option<usize>,
-    /// A move that waits for the next layout.
-    pub step: Option<Step>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Step {
-    /// The first match from the top of the view.
-    Nearest,
-    Next,
-    Previous,
+    /// How many matches to move by at the next layout.
+    steps: Option<isize>,
 }
 
 impl Search {
+    /// Starts at the first match from the top of the view.
+    pub fn new(query: String) -> Self {
+        Self { query, steps: Some(0), ..Self::default() }
+    }
+
+    pub fn step(&mut self, by: isize) {
+        *self.steps.get_or_insert(0) += by;
+    }
+
     /// Searches again, and gives the line to show if a step was due.
     pub fn run(&mut self, body: &Body, top: usize) -> Option<usize> {
-        let step = self.step.take();
+        let steps = self.steps.take();
         self.line_starts.clear();
         let mut text = String::new();
         for line in body.lines_from(0).take_while(|_| !self.query.is_empty()) {
@@ -44,16 +45,11 @@ impl Search {
             .map(|(at, _)| at..at + query.len())
             .collect();
 
-        let count = self.matches.len();
-        let nearest = || self.matches.partition_point(|found| self.line_of(found) < top);
-        let index = match (step, self.current) {
-            (None, current) => current,
-            (Some(Step::Next), Some(current)) => Some(current + 1),
-            (Some(Step::Previous), current) => Some((current.unwrap_or_else(nearest) + count).saturating_sub(1)),
-            _ => Some(nearest()),
-        };
-        self.current = index.and_then(|index| index.checked_rem(count));
-        step.and(self.current).map(|index| self.line_of(&self.matches[index]))
+        let from = self.current.unwrap_or_else(|| self.matches.partition_point(|found| self.line_of(found) < top));
+        self.current = (from as isize + steps.unwrap_or(0))
+            .checked_rem_euclid(self.matches.len() as isize)
+            .map(|index| index as usize);
+        steps.and(self.current).map(|index| self.line_of(&self.matches[index]))
     }
 
     fn line_of(&self, found: &Range<usize>) -> usize {
@@ -71,11 +67,9 @@ impl Search {
         }
     }
 
-    pub fn summary(&self) -> String {
-        match (self.current, self.matches.len()) {
-            (_, 0) => "no match".into(),
-            (current, count) => format!("match {} of {count}", current.unwrap_or(0) + 1),
-        }
+    pub fn summary(&self) -> Option<String> {
+        let found = self.current.map(|current| format!("match {} of {}", current + 1, self.matches.len()));
+        (!self.query.is_empty()).then(|| found.unwrap_or_else(|| "no match".into()))
     }
 }
 

@@ -196,7 +196,7 @@ fn receipt(context: ContextUsed, usage: &Usage, took: Duration) -> Vec<String> {
         1_000..999_500 => format!("{:.0}K", chars as f64 / 1e3),
         _ => format!("{:.1}M", chars as f64 / 1e6),
     };
-    let share = format!("{} of {}", amount(context.chars.min(context.total)), amount(context.total));
+    let share = format!("{} of {}", amount(context.chars), amount(context.total.max(context.chars)));
     let used = match context.kind {
         Mode::Full if usage.cache_read > 0 => {
             format!("full {share}, {}% cached", usage.cache_read as usize * 100 / usage.prompt())

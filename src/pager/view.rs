@@ -158,9 +158,7 @@ impl Pager {
             (None, Some(turn)) => turn.status(now),
             (None, None) => (vec!["Ask a side question".into(), "the agent will not see it".into()], Tone::Dim),
         };
-        if !self.search.query.is_empty() && self.notice.is_none() {
-            parts.insert(0, self.search.summary());
-        }
+        parts.splice(..0, self.search.summary().filter(|_| self.notice.is_none()));
         Some(inner.parts(&parts, tone))
     }
 

@@ -49,14 +49,11 @@ impl File {
         found.retain(|property| property.decoded_name().is_some_and(|name| is_key(&name)));
         match value {
             None if found.is_empty() => return Ok(()),
-            // Removing a property takes the comments on its line along, so one that has any becomes null.
-            None => found.into_iter().for_each(|property| {
-                let node = CstNode::from(property.clone());
-                match node.leading_comments_same_line().chain(node.trailing_comments_same_line()).next() {
-                    Some(_) => property.set_value(CstInputValue::Null),
-                    None => property.remove(),
-                }
-            }),
+            // Removing a property can take a comment along, so in a file that has any it becomes null.
+            None if object.children().iter().any(CstNode::is_comment) => {
+                found.iter().for_each(|property| property.set_value(CstInputValue::Null));
+            }
+            None => found.into_iter().for_each(CstObjectProp::remove),
             Some(value) if found.is_empty() => drop(object.append(name, value.into())),
             Some(value) => found.iter().for_each(|property| property.set_value(value.into())),
         }

@@ -1,0 +1,152 @@
+// Every fault, on every protocol, through the library's direct route and through pi.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { completeSideQuestion } from "../index.js";
+import { fixture, root, setUp } from "./support/pi.mjs";
+import { APIS } from "./support/protocols.mjs";
+import { HOLD, startProvider } from "./support/provider.mjs";
+
+const KEY = "sk-mock-0123456789";
+const NOW = { "retry-after": "0" };
+const html = (status) => (call) =>
+  call.response
+    .writeHead(status, { "content-type": "text/html", ...NOW })
+    .end("<!DOCTYPE html>\n<html><h1>Oops</h1></html>");
+const thrice = (step) => [step, step, step];
+
+/** `script` is everything that the provider must be asked; `expect` is the answer or the failure. */
+const faults = (elsewhere) => ({
+  "401 that echoes the key": {
+    script: [(call) => call.fail(401, `Bad key ${KEY}`)],
+    expect: {
+      code: "auth",
+      status: 401,
+      message: /^mock\/m1 was denied \(HTTP 401\): Bad key \[redacted\]\. Check the API key/,
+    },
+  },
+  403: {
+    script: [(call) => call.fail(403, "No access\x1b[2J")],
+    expect: { code: "auth", status: 403, message: /No access␛\[2J/ },
+  },
+  404: {
+    script: [(call) => call.fail(404, "No such model")],
+    expect: { code: "not_found", message: /No such model\. Check the model's id/ },
+  },
+  "spent quota": { script: [(call) => call.fail(429, "You exceeded your current quota")], expect: { code: "quota" } },
+  "429, then an answer": { script: [(call) => call.fail(429, "Slow down", NOW), "fine"], expect: { text: "fine" } },
+  "429 with a long wait": {
+    script: [(call) => call.fail(429, "Slow down", { "retry-after": "120" })],
+    expect: { code: "rate_limited", message: /120 s/ },
+  },
+  "lasting 529": {
+    script: thrice((call) => call.fail(529, "Overloaded", NOW)),
+    expect: { code: "server_error", status: 529, message: /Overloaded/ },
+  },
+  "error inside a 200 stream, then an answer": {
+    script: [(call) => call.write(call.protocol.error("The server is overloaded")).response.end(), "fine"],
+    expect: { text: "fine" },
+  },
+  "connection lost after only blank text": {
+    script: [(call) => call.say("\n").cut(), "fine"],
+    expect: { text: "fine" },
+  },
+  "connection lost after text": {
+    script: [(call) => call.say("half").cut()],
+    expect: { code: "incomplete", partialText: "half" },
+  },
+  "stream that just ends": {
+    script: [(call) => call.say("half").response.end()],
+    expect: { code: "incomplete", partialText: "half" },
+  },
+  "malformed event after text": {
+    script: [(call) => call.say("half").write('event: content_block_delta\ndata: {"type": oops\n\n').response.end()],
+    expect: { code: "incomplete", partialText: "half" },
+  },
+  "error after text": {
+    script: [(call) => call.say("half").write(call.protocol.error("Overloaded")).response.end()],
+    expect: { code: "incomplete", partialText: "half" },
+  },
+  "output limit": {
+    script: [(call) => call.say("half").end("length")],
+    expect: { text: "half", stopReason: "length" },
+  },
+  "stall before the reply": { script: [HOLD], expect: { code: "timeout" } },
+  "stall after text": { script: [(call) => call.say("half")], expect: { code: "timeout", partialText: "half" } },
+  "empty answer": { script: [(call) => call.end()], expect: { code: "empty_answer" } },
+  "thinking only": {
+    script: [(call) => call.think("hmm").end("length")],
+    expect: { code: "empty_answer", message: /output limit/ },
+  },
+  refusal: { script: [(call) => call.end("refusal")], expect: { code: "refused" } },
+  "tool call after text": {
+    script: [(call) => call.say("Let me look.").callTool("read", { path: "a" })],
+    expect: { code: "tool_call", partialText: "Let me look." },
+  },
+  "HTML error page": { script: thrice(html(502)), expect: { code: "server_error", message: /^[^<]*HTML page[^<]*$/ } },
+  "HTML with status 200": { script: [html(200)], expect: { code: "bad_response", message: /HTML page/ } },
+  "redirect within the origin": {
+    script: [(call) => call.response.writeHead(307, { location: call.url }).end(), "fine"],
+    expect: { text: "fine" },
+  },
+  "redirect to another origin": {
+    script: [(call) => call.response.writeHead(307, { location: elsewhere + call.url }).end()],
+    expect: { code: "redirect" },
+  },
+});
+
+const IDLE_MS = 1500;
+const routes = {
+  async direct(t, api) {
+    const provider = await startProvider(t);
+    const request = {
+      model: provider.model(api),
+      auth: { apiKey: KEY },
+      question: "why?",
+      conversationContext: "",
+      idleTimeoutMs: IDLE_MS,
+    };
+    return {
+      provider,
+      ask: () => completeSideQuestion(request).catch((error) => ({ ...error, message: error.message })),
+    };
+  },
+  async pi(t, api) {
+    const extensions = [root, fixture("through-pi.ts"), fixture("asker.ts")];
+    const pi = await setUp(t, { api, extensions, settings: { httpIdleTimeoutMs: IDLE_MS } });
+    const rpc = pi.rpc();
+    return {
+      provider: pi.provider,
+      ask: async () => JSON.parse((await rpc.prompt("/ask why?", (event) => event.method === "notify")).message),
+    };
+  },
+};
+
+describe("faults", { concurrency: 4 }, () => {
+  for (const api of APIS) {
+    for (const [route, connect] of Object.entries(routes)) {
+      test(`${api}, ${route}`, { concurrency: 1 }, async (t) => {
+        const elsewhere = await startProvider(t);
+        const { provider, ask } = await connect(t, api);
+        for (const [name, { script, expect }] of Object.entries(faults(elsewhere.origin))) {
+          await t.test(name, async () => {
+            provider.requests.length = 0;
+            provider.script.splice(0, Infinity, ...script);
+            const outcome = await ask();
+            for (const [field, wanted] of Object.entries(expect)) {
+              assert[wanted instanceof RegExp ? "match" : "equal"](
+                outcome[field],
+                wanted,
+                `${field} of ${JSON.stringify(outcome)}`,
+              );
+            }
+            assert.deepEqual(
+              provider.requests.map((call) => call.route),
+              script.map(() => route),
+            );
+            assert.equal(elsewhere.requests.length, 0);
+          });
+        }
+      });
+    }
+  }
+});

@@ -1,0 +1,261 @@
+// Reading and asking in the panel, in real pi.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { describe, test } from "node:test";
+import { assistant, user } from "./support/entries.mjs";
+import { fixture, root, setUp } from "./support/pi.mjs";
+import { HOLD } from "./support/provider.mjs";
+import { KEYS } from "./support/terminal.mjs";
+import { until } from "./support/wait.mjs";
+
+const LONG = Array.from({ length: 99 }, (_, index) => `row ${index + 1}`).join("\n");
+
+async function asked(t, options, size) {
+  const pi = await setUp(t, options);
+  const terminal = await pi.terminal(size);
+  await terminal.submit("/btw first question");
+  return { ...pi, terminal, call: await pi.provider.request(0) };
+}
+
+async function answered(t, answer, options, size) {
+  const pi = await asked(t, { ...options, script: [answer, ...(options?.script ?? [])] }, size);
+  await pi.terminal.sees("not saved");
+  return pi;
+}
+
+describe("the panel", { concurrency: 3 }, () => {
+  for (const mode of ["fullscreen", "regular"]) {
+    test(`every scrolling key moves the view and the percentage: ${mode}`, async (t) => {
+      const { terminal } = await answered(t, LONG, {}, { args: ["--tui-mode", mode] });
+      await terminal.sees("14% 1-14/100");
+      const wheelDown = "\x1b[<65;10;15M";
+      const moves = [
+        ["j", 2],
+        [KEYS.down, 3],
+        ["k", 2],
+        [KEYS.up, 1],
+        [" ", 15],
+        [KEYS.pageDown, 29],
+        [KEYS.ctrl("f"), 43],
+        [KEYS.pageUp, 29],
+        [KEYS.ctrl("b"), 15],
+        [KEYS.ctrl("d"), 22],
+        [KEYS.ctrl("u"), 15],
+        ["G", 87],
+        ["g", 1],
+        [KEYS.end, 87],
+        [KEYS.home, 1],
+      ];
+      for (const [key, top] of moves) {
+        terminal.press(key);
+        await terminal.sees(` ${top + 13}% ${top}-${top + 13}/100`);
+      }
+      if (mode === "fullscreen") {
+        terminal.press(wheelDown);
+        await terminal.loses("first question");
+      }
+      terminal.resize(30, 12);
+      await terminal.sees(/q close ─+ \d+%/);
+      terminal.press("G");
+      await terminal.sees(/row 99\n[^]*100%/);
+      terminal.press(KEYS.ctrl("c"));
+      await terminal.loses("row 99");
+      assert.ok(!terminal.exited);
+    });
+  }
+
+  test("the loader names the model and shows thinking, and Esc cancels and closes", async (t) => {
+    const { terminal, call } = await asked(t, { script: [HOLD] });
+    await terminal.sees(/asking · \d\.\d s · m1/);
+    call.think("hmm");
+    await terminal.sees(/thinking · \d/);
+    terminal.press(KEYS.esc);
+    await terminal.loses("first question");
+    await until(() => call.closed);
+  });
+
+  test("the view stays at the top while text streams, End follows it, and Esc keeps the text marked", async (t) => {
+    const { terminal, call } = await asked(t, { script: [(first) => first.say(LONG)] });
+    await terminal.sees("1-14/100");
+    terminal.press(KEYS.end);
+    await terminal.sees("row 99");
+    call.say("\nlate row");
+    await terminal.sees("late row");
+    await terminal.sees(/nothing for \d s/);
+    terminal.press(KEYS.esc);
+    await terminal.sees(/late row\n \[stopped: the answer is incomplete\]\n stopped: incomplete/);
+    await until(() => call.closed);
+  });
+
+  test("failures are shown as such, with a countdown before a retry", async (t) => {
+    const script = [
+      (call) => call.fail(401, "Invalid key"),
+      (call) => call.say("half").cut(),
+      (call) => call.say("most").end("length"),
+      (call) => call.fail(429, "Slow", { "retry-after": "20" }),
+    ];
+    const { terminal, provider } = await asked(t, { script });
+    await terminal.sees("Error: mock/m1 was denied (HTTP 401): Invalid key.");
+    for (const expected of [
+      /half\n Error: mock\/m1 broke off[^]*failed: incomplete/,
+      /most\n \[cut off at the model's output limit\]\n cut off/,
+      /retrying in 1\d s · m1 is rate limited/,
+    ]) {
+      terminal.press("r");
+      await terminal.sees(expected);
+    }
+    terminal.press(KEYS.esc);
+    await terminal.loses("retrying");
+    assert.equal(provider.requests.length, 4);
+  });
+
+  test("code is highlighted, and colours follow a change of theme", async (t) => {
+    const extensions = [root, fixture("meddler.ts")];
+    const { terminal } = await answered(t, "# Title\n\n```js\nconst name = 42;\n```", { extensions });
+    const color = (text) => terminal.cellAt(text).getFgColor();
+    await until(() => color("const") !== color("42;"));
+    const dark = [color("Title"), color("const")];
+    terminal.press(KEYS.ctrl("y"));
+    await until(() => color("Title") !== dark[0] && color("const") !== dark[1] && color("const") !== color("42;"));
+  });
+
+  test("copy gives the source exactly, and no control sequence gets out", async (t) => {
+    const code = `all:\n\techo 你好 ${"x".repeat(200)}`;
+    const answer = `Run \x1b]52;c;ZXZpbA==\x07 \x9b2J &#27;[31m:\n\n\`\`\`make\n${code}\n\`\`\``;
+    const { terminal } = await answered(t, answer, { env: { SSH_CONNECTION: "1" } });
+    terminal.press("1");
+    await terminal.sees("Copied code block 1");
+    terminal.press("c");
+    await terminal.sees("Copied the answer");
+    assert.deepEqual(terminal.clipboard, [code, answer.replace("\x1b", "␛").replace("\x07", "␇").replace("\x9b", "�")]);
+    await terminal.sees("Run ␛]52;c;ZXZpbA==␇ �2J ␛[31m:");
+  });
+
+  test("search finds text, and n and N step through it", async (t) => {
+    const { terminal } = await answered(t, LONG);
+    terminal.press("/ROW 7");
+    await terminal.sees("match 1 of 11");
+    terminal.press(KEYS.enter, "n");
+    await terminal.sees(/row 70\n[^]*match 2 of 11/);
+    assert.ok(terminal.cellAt("row 70").isInverse());
+    terminal.press("NN");
+    await terminal.sees(/row 79\n[^]*match 11 of 11/);
+  });
+
+  test("? lists the keys, s shows what was sent, and e adds the answer to the draft", async (t) => {
+    const { terminal, provider } = await answered(t, "the **answer**", {
+      entries: [user("earlier work"), assistant("done")],
+    });
+    terminal.press("?");
+    await terminal.sees("copy that code block");
+    terminal.press("sG");
+    await terminal.sees(/§ user\n earlier work[^]*<question>\n first question/);
+    terminal.press(KEYS.esc, KEYS.altSlash, "my draft");
+    await terminal.sees("my draft");
+    terminal.press(KEYS.altSlash);
+    await terminal.sees("the answer");
+    terminal.press("e");
+    await terminal.sees(/my draft\n\s*the \*\*answer\*\*/);
+    assert.equal(provider.requests.length, 1);
+  });
+
+  test("a follow-up carries the thread, takes a multi-line paste, and waits its turn", async (t) => {
+    const { terminal, provider, call } = await asked(t, {
+      script: [(first) => first.say("first answer"), "second answer"],
+    });
+    await terminal.sees("first answer");
+    terminal.press("为什么");
+    await terminal.sees("> 为什么");
+    await until(() => terminal.xterm.buffer.active.cursorX === " > ".length + 6, "the cursor after the text");
+    terminal.press(" wrong", KEYS.ctrl("w"), KEYS.paste("one\rtwo"), KEYS.enter);
+    await terminal.sees("waits for the answer above");
+    assert.equal(provider.requests.length, 1);
+    call.say(", finished").end();
+    await terminal.sees("second answer");
+    assert.match(
+      provider.requests[1].prompt,
+      /first question[^]*first answer, finished[^]*<question>\n为什么 one\ntwo\n/,
+    );
+  });
+
+  test("bare /btw asks for a question, then reopens the latest thread; arrows change thread; clear forgets", async (t) => {
+    const pi = await setUp(t, { script: ["answer A", "answer B"] });
+    const terminal = await pi.terminal();
+    await terminal.submit("/btw ");
+    await terminal.sees("Ask a side question");
+    terminal.press("question A", KEYS.enter);
+    await terminal.sees(/answer A\n snapshot/);
+    terminal.press("q");
+    await terminal.submit("/btw question B");
+    await terminal.sees(/btw 2\/2[^]*answer B\n snapshot/);
+    terminal.press(KEYS.left);
+    await terminal.sees(/btw 1\/2[^]*answer A/);
+    terminal.press("q");
+    await terminal.submit("/btw ");
+    await terminal.sees(/answer B[^]*Enter send/);
+    terminal.press(KEYS.ctrl("c"));
+    await terminal.submit("/btw clear");
+    await terminal.sees("cleared");
+    terminal.press(KEYS.altSlash);
+    await terminal.sees("Ask a side question");
+    assert.doesNotMatch(pi.provider.requests[1].prompt, /answer A/);
+    assert.deepEqual([pi.provider.requests.length, pi.sessions()], [2, {}]);
+  });
+
+  test("the shortcut in btw.json hides the panel while the answer arrives, and the status line tells", async (t) => {
+    const { terminal, call } = await asked(t, { script: [HOLD], btw: { shortcut: "Ctrl+Alt+B" } });
+    await terminal.sees("asking");
+    terminal.press("\x1b[98;7u");
+    await terminal.sees("btw: answering…");
+    call.say("arrived unseen").end();
+    await terminal.sees("btw: answer ready (ctrl+alt+b)");
+    terminal.press("\x1b[98;7u");
+    await terminal.sees("arrived unseen");
+    await terminal.loses("answer ready");
+  });
+
+  for (const command of ["/new", "/reload"]) {
+    test(`${command} aborts the request and forgets the threads`, async (t) => {
+      const { terminal, call } = await asked(t, { script: [(first) => first.say("partial")] });
+      await terminal.sees("partial");
+      terminal.press(KEYS.altSlash);
+      await terminal.submit(`${command} `);
+      await until(() => call.closed);
+      await terminal.sees(/New session|Reloaded/);
+      terminal.press(KEYS.altSlash);
+      await terminal.sees("Ask a side question");
+      assert.doesNotMatch(terminal.screen, /stale|error|answering/i);
+    });
+  }
+
+  test("/btw model opens a searchable picker, and arguments complete", async (t) => {
+    const pi = await setUp(t);
+    const terminal = await pi.terminal();
+    await terminal.submit("/btw model");
+    await terminal.sees(/reset.*✓\n +mock\/m1\n +mock\/m2/);
+    terminal.press("M2");
+    await terminal.sees("→ mock/m2");
+    terminal.press(KEYS.enter);
+    await terminal.sees("/btw model: mock/m2");
+    assert.deepEqual(JSON.parse(readFileSync(pi.btwJson, "utf8")), { model: "mock/m2" });
+    terminal.press("/btw thinking mi");
+    await terminal.sees("minimal");
+  });
+
+  test("pi lives in regular mode at any size, whatever the text", async (t) => {
+    const answer = "🇨 বাংলা ខ្មែរ 👨‍👩‍👧 ☺︎ لا\tend\n\n| a | 汉字 |\n|-|-|\n| 1 | https://example.com/a/very/long/address |";
+    const { terminal } = await answered(t, answer, {}, { args: ["--tui-mode", "regular"] });
+    terminal.press("i", "汉字 draft");
+    for (const [cols, rows] of [
+      [32, 10],
+      [12, 5],
+      [8, 6],
+      [100, 30],
+    ]) {
+      const before = terminal.output.length;
+      terminal.resize(cols, rows);
+      await until(() => terminal.output.slice(before).includes("Esc"));
+    }
+    await terminal.sees("汉字 draft");
+  });
+});
