@@ -26,7 +26,7 @@ async function answered(t, answer, options, size) {
 describe("the panel", { concurrency: 3 }, () => {
   for (const mode of ["fullscreen", "regular"]) {
     test(`every scrolling key moves the view and the percentage: ${mode}`, async (t) => {
-      const { terminal } = await answered(t, LONG, {}, { args: ["--tui-mode", mode] });
+      const { terminal } = await answered(t, LONG, {}, { rows: 32, args: ["--tui-mode", mode] });
       await terminal.sees("14% 1-14/100");
       const wheelDown = "\x1b[<65;10;15M";
       const moves = [
@@ -76,14 +76,14 @@ describe("the panel", { concurrency: 3 }, () => {
 
   test("the view stays at the top while text streams, End follows it, and Esc keeps the text marked", async (t) => {
     const { terminal, call } = await asked(t, { script: [(first) => first.say(LONG)] });
-    await terminal.sees("1-14/100");
+    await terminal.sees("1-13/100");
     terminal.press(KEYS.end);
     await terminal.sees("row 99");
     call.say("\nlate row");
     await terminal.sees("late row");
     await terminal.sees(/nothing for \d s/);
     terminal.press(KEYS.esc);
-    await terminal.sees(/late row\n \[stopped: the answer is incomplete\]\n stopped: incomplete/);
+    await terminal.sees(/late row\n \[stopped: the answer is incomplete\]\n\n stopped: incomplete/);
     await until(() => call.closed);
   });
 
@@ -98,7 +98,7 @@ describe("the panel", { concurrency: 3 }, () => {
     await terminal.sees("Error: mock/m1 was denied (HTTP 401): Invalid key.");
     for (const expected of [
       /half\n Error: mock\/m1 broke off[^]*failed: incomplete/,
-      /most\n \[cut off at the model's output limit\]\n cut off/,
+      /most\n \[cut off at the model's output limit\]\n\n cut off/,
       /retrying in 1\d s · m1 is rate limited/,
     ]) {
       terminal.press("r");
@@ -184,10 +184,10 @@ describe("the panel", { concurrency: 3 }, () => {
     await terminal.submit("/btw ");
     await terminal.sees("Ask a side question");
     terminal.press("question A", KEYS.enter);
-    await terminal.sees(/answer A\n snapshot/);
+    await terminal.sees(/answer A\n\n snapshot/);
     terminal.press("q");
     await terminal.submit("/btw question B");
-    await terminal.sees(/btw 2\/2[^]*answer B\n snapshot/);
+    await terminal.sees(/btw 2\/2[^]*answer B\n\n snapshot/);
     terminal.press(KEYS.left);
     await terminal.sees(/btw 1\/2[^]*answer A/);
     terminal.press("q");

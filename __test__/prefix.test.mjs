@@ -199,7 +199,7 @@ describe("the cached prefix", { concurrency: 3 }, () => {
     );
     terminal.press("f");
     cached(900, (call) => call.say("long").end())(await until(() => pi.provider.requests[2]));
-    await terminal.sees(/long\n full \S+ of \S+, 98% cached/);
+    await terminal.sees(/long\n\n full \S+ of \S+, 98% cached/);
     terminal.press("sG");
     await terminal.sees(/━━ assistant\n main reply\n ━━ user\n Side question/);
   });

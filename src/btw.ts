@@ -23,11 +23,12 @@ export default function btw(pi: ExtensionAPI): void {
         () => null,
       ),
     async handler(args, ctx) {
-      try {
-        await (await ready()).run(args, ctx);
-      } catch (error) {
-        (await import("./pi/output.ts")).outputFor(ctx).failure(error);
-      }
+      const loaded = await ready().catch(({ message }: Error) => {
+        if (ctx.hasUI) return ctx.ui.notify(message, "error");
+        process.stderr.write(`btw: ${message}\n`);
+        process.exitCode = 1;
+      });
+      await loaded?.run(args, ctx);
     },
   });
 

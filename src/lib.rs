@@ -1,5 +1,5 @@
 //! The core of `/btw`. A question travels one way through these modules:
-//! [`command`] → [`settings`] → [`context`] → [`ask`] → [`markdown`] → [`pager`].
+//! [`command`] → [`settings`] → [`context`] → [`ask`] → [`markdown`] → [`pager`], or [`report`].
 //! Only `bindings` knows Node.
 
 pub mod ask;
@@ -10,6 +10,7 @@ pub mod markdown;
 pub mod model;
 pub mod pager;
 pub mod printable;
+pub mod report;
 pub mod settings;
 
 #[cfg(all(feature = "node", not(test)))]

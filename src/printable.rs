@@ -8,7 +8,9 @@ use std::borrow::Cow;
 /// unterminated sequence cannot swallow the text after it.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
-    if !text.contains(is_unsafe) {
+    // Control characters are single bytes below a space, DEL, or start with 0xc2.
+    let may_be_unsafe = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t') | (byte == 0x7f) | (byte == 0xc2);
+    if !text.bytes().fold(false, |found, byte| found | may_be_unsafe(byte)) {
         return Cow::Borrowed(text);
     }
     let sign = |c: char| match c {

@@ -13,13 +13,13 @@ export function openPager(question = "q") {
     send: (input) => pager.handle({ turn, ...input }),
     press: (data) => pager.handle({ type: "key", data }),
     say: (text) => pager.handle({ type: "progress", turn, event: { type: "delta", text } }),
-    finish: () => pager.handle({ type: "answered", turn, stopReason: "stop", usage: {} }),
+    finish: () => pager.handle({ type: "answered", turn, answer: { stopReason: "stop", usage: {} } }),
     render: (width, rows) => (lines = pager.render({ width, rows, draft: [], query: "" }, visibleWidth).lines ?? lines),
   };
 }
 
 /** Every line of the answer, with its styles, in a terminal tall enough to show them all. */
-export const answerLines = (pager, width) => pager.render(width, 1_000_000).slice(1, -3);
+export const answerLines = (pager, width) => pager.render(width, 1_000_000).slice(1, -4);
 
 export function rendered(markdown, width = 60) {
   const pager = openPager();

@@ -126,7 +126,7 @@ pub enum StopReason {
     Length,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
     pub text: String,

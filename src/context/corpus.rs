@@ -28,10 +28,12 @@ pub struct Corpus<'a> {
 
 impl<'a> Corpus<'a> {
     pub fn new(items: Vec<Item<'a>>, vocabulary: &mut Vocabulary) -> Self {
-        let (mut excerpts, mut fingerprints, mut starts) = (Vec::new(), Vec::new(), vec![0]);
+        let mut cut = |item: &Item<'a>| item.block.passages.get_or_init(|| Passages::cut(&item.block.text, vocabulary));
+        let count = items.iter().map(|item| cut(item).list.len()).sum();
+        let (mut excerpts, mut fingerprints, mut starts) =
+            (Vec::with_capacity(count), Vec::with_capacity(count), vec![0]);
         for (index, item) in items.iter().enumerate() {
-            let block = item.block;
-            let passages = block.passages.get_or_init(|| Passages::cut(&block.text, vocabulary));
+            let (block, passages) = (item.block, cut(item));
             for passage in &passages.list {
                 let (text, terms) = (&block.text[passage.bytes.clone()], passages.terms(passage));
                 excerpts.push(Excerpt { item: index, text, terms, prose: passage.prose, repeated: false });

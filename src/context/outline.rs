@@ -115,7 +115,7 @@ pub fn outline<'a>(
             _ => Age::InFlight,
         };
         let edit = edits.get(entry.id.as_str()).copied();
-        for block in edit.unwrap_or(&entry.blocks).iter().filter(|block| !block.text.trim().is_empty()) {
+        for block in edit.unwrap_or(&entry.blocks).iter().filter(|block| !block.text.trim_start().is_empty()) {
             let origin = entry.blocks.first().filter(|_| edit.is_some() && block.kind != Kind::Call).unwrap_or(block);
             let call = calls.get(origin.call_id.as_str()).copied().filter(|_| origin.kind == Kind::Result);
             let item = Item { block, origin, entry: index, age, call, outdated: false };

@@ -1,9 +1,8 @@
 //! Cuts a block into passages, the units that are ranked and packed.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
-use super::terms::{Term, Vocabulary};
+use super::terms::{Term, Vocabulary, fingerprint};
 
 /// Two to six lines of code, or a sentence or two. Shorter ones lose their meaning, and longer ones spend the
 /// budget on what stands around the answer.
@@ -31,20 +30,17 @@ pub struct Passages {
 impl Passages {
     pub fn cut(text: &str, vocabulary: &mut Vocabulary) -> Self {
         let mut passages = Self::default();
-        let (mut start, mut found) = (0, Vec::new());
+        let mut start = 0;
         while start < text.len() {
             let passage = &text[start..start + passage_length(&text[start..])];
-            found.clear();
-            vocabulary.terms(passage, &mut found);
-            found.sort_unstable();
-            found.dedup();
+            let first_term = passages.terms.len();
+            vocabulary.terms(passage, &mut passages.terms);
             passages.list.push(Passage {
                 bytes: start..start + passage.len(),
-                fingerprint: foldhash::fast::FixedState::default().hash_one(passage.trim()),
+                fingerprint: fingerprint(passage.trim_ascii()),
                 prose: prose(passage),
-                terms: passages.terms.len()..passages.terms.len() + found.len(),
+                terms: first_term..passages.terms.len(),
             });
-            passages.terms.extend_from_slice(&found);
             start += passage.len();
         }
         passages
@@ -64,17 +60,21 @@ fn passage_length(text: &str) -> usize {
     }
     let (min, max) = (text.floor_char_boundary(MIN_BYTES), text.floor_char_boundary(MAX_BYTES));
     let window = &text[min..max];
+    let newlines = || window.match_indices('\n').map(|(at, _)| at + 1);
+    let paragraph = newlines().find(|&after| window[after..].starts_with('\n')).map(|after| after + 1);
     let after_last = |mark: &str| window.rfind(mark).map(|at| at + mark.len());
-    let paragraph = window.find("\n\n").map(|at| at + 2);
-    min + paragraph.or_else(|| ["\n", ". ", "。", " "].into_iter().find_map(after_last)).unwrap_or(window.len())
+    let end =
+        paragraph.or_else(|| newlines().next_back()).or_else(|| [". ", "。", " "].into_iter().find_map(after_last));
+    min + end.unwrap_or(window.len())
 }
 
 fn prose(text: &str) -> f32 {
-    let is_letter = |byte: u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
-    let gaps = text
-        .as_bytes()
-        .windows(3)
-        .filter(|three| three[1] == b' ' && is_letter(three[0]) && is_letter(three[2]))
-        .count();
+    let is_letter = |byte: u8| byte.is_ascii_alphabetic() | !byte.is_ascii();
+    let bytes = text.as_bytes();
+    let triples = bytes.iter().zip(bytes.iter().skip(1)).zip(bytes.iter().skip(2));
+    // No branches, so that it is vectorised.
+    let gaps: u32 = triples
+        .map(|((&before, &byte), &after)| u32::from((byte == b' ') & is_letter(before) & is_letter(after)))
+        .sum();
     (gaps as f32 * BYTES_PER_WORD / text.len() as f32).min(1.)
 }

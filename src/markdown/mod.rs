@@ -43,7 +43,7 @@ struct Settled {
 pub struct Document {
     source: String,
     width: usize,
-    laid_out_bytes: usize,
+    laid_out_bytes: Option<usize>,
     settled: Settled,
     out: Output,
 }
@@ -66,18 +66,31 @@ impl Document {
         &self.out.code
     }
 
-    pub fn lay_out(&mut self, width: usize, ruler: &Ruler) {
+    /// False after a first layout that stopped at one screen.
+    pub fn is_laid_out(&self) -> bool {
+        self.laid_out_bytes == Some(self.source.len())
+    }
+
+    /// The very first call stops once it has `screen` lines, so that a long answer which comes all at once is on
+    /// screen as soon as a short one.
+    pub fn lay_out(&mut self, width: usize, screen: usize, ruler: &Ruler) {
+        let enough = if self.out.lines.is_empty() { screen } else { usize::MAX };
         if width.max(1) != self.width {
-            (self.width, self.settled, self.laid_out_bytes) = (width.max(1), Settled::default(), 0);
+            (self.width, self.settled, self.laid_out_bytes) = (width.max(1), Settled::default(), None);
         }
-        if std::mem::replace(&mut self.laid_out_bytes, self.source.len()) == self.source.len() {
+        if self.is_laid_out() {
             return;
         }
         let Settled { lines, code_blocks, last_code_bytes, .. } = self.settled;
         self.out.lines.truncate(lines);
         self.out.code.truncate(code_blocks);
         self.out.code.last_mut().into_iter().for_each(|block| block.text.truncate(last_code_bytes));
-        while self.window(ruler) {}
+        while self.window(ruler) {
+            if self.out.lines.len() >= enough {
+                return;
+            }
+        }
+        self.laid_out_bytes = Some(self.source.len());
     }
 
     /// Lays out the next window, and says whether there is more.

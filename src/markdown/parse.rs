@@ -18,14 +18,17 @@ pub fn parse(text: &str) -> Vec<Spanned<'_>> {
 
     // Link definitions are shown as written: the link that uses one may be too far away to be resolved.
     let shown = |span: Range<usize>| (Event::Html(format!("{}\n", &text[span.clone()]).into()), span);
-    let mut events = Vec::new();
+    let (mut events, mut has_stars) = (Vec::with_capacity(text.len() / 8), false);
     for (event, range) in parser.into_offset_iter() {
         let at = if matches!(event, Event::End(_)) { range.end } else { range.start };
-        events.extend(std::iter::from_fn(|| definitions.pop_if(|span| span.end <= at)).map(shown));
+        while let Some(span) = definitions.pop_if(|span| span.end <= at) {
+            events.push(shown(span));
+        }
+        has_stars |= matches!(&event, Event::Text(text) if **text == *"*");
         events.push((event, range));
     }
     events.extend(definitions.into_iter().rev().map(shown));
-    if text.contains("**") && !text.is_ascii() {
+    if has_stars && !text.is_ascii() {
         events = with_cjk_bold(events, text);
     }
     events

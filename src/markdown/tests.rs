@@ -4,7 +4,7 @@ fn laid_out(source: &str, widenings: u32) -> Document {
     let mut document =
         Document { width: 50, settled: Settled { widenings, ..Settled::default() }, ..Document::default() };
     document.push(source);
-    document.lay_out(50, &Ruler::new(&|_| 1));
+    document.lay_out(50, usize::MAX, &Ruler::new(&|_| 1));
     document
 }
 

@@ -13,6 +13,9 @@ use crate::context::choice::Mode;
 use crate::markdown::Tone;
 
 const PICKER_PAGE: isize = 10;
+/// The list of keys is in two columns where its longest line fits.
+const HELP_WIDTH: usize = 55;
+const HELP_KEYS_WIDTH: usize = 15;
 
 impl Pager {
     pub(super) fn key(&mut self, key: &RawKey, now: Instant) {
@@ -124,7 +127,8 @@ impl Pager {
             Action::ShowHelp => {
                 let rows =
                     HELP.into_iter().chain([(self.shortcut.as_str(), "hide or show; the answer keeps arriving")]);
-                self.toggle_sheet("keys", rows.map(|(keys, what)| format!("{keys:<17}{what}\n")).collect());
+                let column = if self.window.width >= HELP_WIDTH { HELP_KEYS_WIDTH } else { 0 };
+                self.toggle_sheet("keys", rows.map(|(keys, what)| format!("{keys:<column$}  {what}\n")).collect());
             }
             Action::Type { with_key } => {
                 self.leave_sheet();

@@ -6,9 +6,6 @@ use super::keys::Scroll;
 use super::turn::Turn;
 use crate::markdown::Line;
 
-/// Of a long question, only this many lines are above the answer when the panel opens.
-const QUESTION_LINES_SHOWN: usize = 3;
-
 #[derive(Default)]
 pub struct Body<'a> {
     parts: Vec<&'a [Line]>,
@@ -27,7 +24,8 @@ impl<'a> Body<'a> {
         for (index, turn) in turns.iter().enumerate() {
             body.add(if index == 0 { &[] } else { gap });
             let start = body.len;
-            let opening = start + turn.head.len().saturating_sub(QUESTION_LINES_SHOWN.min(height / 2));
+            // A long question would push the start of its answer out of view.
+            let opening = start + if turn.question_lines <= height / 2 { 0 } else { turn.question_lines };
             [&turn.head, turn.answer.lines(), &turn.foot].into_iter().for_each(|part| body.add(part));
             body.turns.push((start..body.len, opening));
         }
@@ -69,7 +67,7 @@ pub struct Window {
     pub position: Position,
     pub shown: Range<usize>,
     total: usize,
-    width: usize,
+    pub width: usize,
 }
 
 impl Window {

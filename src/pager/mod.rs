@@ -146,8 +146,8 @@ impl Pager {
                     self.effects.extend(is_first_word.then_some(Effect::Draw));
                 }
             }
-            Input::Answered { turn, stop_reason, usage } => {
-                self.settle(turn, now, |turn| turn.finish(stop_reason, usage, now))
+            Input::Answered { turn, answer } => {
+                self.settle(turn, now, |turn| turn.finish(answer.stop_reason, answer.usage, now))
             }
             Input::Failed { turn, message } => self.settle(turn, now, |turn| turn.state = State::Failed(message)),
             Input::Main { state } => self.main = one_line(&state, 40),

@@ -53,8 +53,7 @@ pub enum Input {
     },
     Answered {
         turn: TurnId,
-        stop_reason: StopReason,
-        usage: Usage,
+        answer: Ending,
     },
     Failed {
         turn: TurnId,
@@ -77,6 +76,14 @@ pub enum Input {
         code: String,
         lines: Vec<String>,
     },
+}
+
+/// The rest of an answer, whose text came as deltas.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Ending {
+    pub stop_reason: StopReason,
+    pub usage: Usage,
 }
 
 #[derive(Debug, PartialEq, Serialize)]

@@ -2,12 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use super::chrome::Chrome;
 use super::protocol::TurnId;
 use crate::ask::{self, ContextUsed, Event, StopReason};
 use crate::context::choice::Mode;
 use crate::markdown::{Document, Line, Ruler, Tone, wrap_plain};
 use crate::model::Usage;
 use crate::printable::one_line;
+use crate::report::{CUT_OFF, INCOMPLETE};
 
 /// A pause shorter than this is ordinary between tokens.
 const STALL: Duration = Duration::from_secs(3);
@@ -49,6 +51,7 @@ pub struct Turn {
     /// The question and any warnings, wrapped to `head_width`.
     pub head: Vec<Line>,
     head_width: usize,
+    pub question_lines: usize,
     pub foot: Vec<Line>,
 }
 
@@ -70,6 +73,7 @@ impl Turn {
             last_news: now,
             head,
             head_width: 0,
+            question_lines: 0,
             foot,
         }
     }
@@ -121,33 +125,37 @@ impl Turn {
 
     /// The answer as it leaves the panel, for a follow-up or the editor.
     pub fn marked_answer(&self) -> String {
-        format!("{}{}", self.answer.source(), if self.is_complete() { "" } else { "\n\n[incomplete]" })
+        let source = self.answer.source();
+        if self.is_complete() { source.into() } else { format!("{source}\n\n{INCOMPLETE}") }
     }
 
     pub fn as_history(&self) -> Option<ask::Turn> {
         self.has_text().then(|| ask::Turn { question: self.question.clone(), answer: self.marked_answer() })
     }
 
-    pub fn lay_out(&mut self, width: usize, ruler: &Ruler) {
+    /// The active turn's receipt is in the panel's status line, and any other's is under its answer.
+    pub fn lay_out(&mut self, width: usize, height: usize, is_active: bool, ruler: &Ruler) {
         if std::mem::replace(&mut self.head_width, width) != width {
             self.head = wrap_plain(&format!("› {}", self.question), Tone::Accent, width, ruler);
+            self.question_lines = self.head.len();
             self.head.extend(
                 self.warnings
                     .iter()
                     .flat_map(|text| wrap_plain(&format!("Warning: {text}"), Tone::Warning, width, ruler)),
             );
         }
-        self.answer.lay_out(width, ruler);
+        self.answer.lay_out(width, height, ruler);
         let (note, tone) = match &self.state {
             State::Queued => ("[waits for the answer above]".into(), Tone::Dim),
-            State::Done { stop_reason: StopReason::Length, .. } => {
-                ("[cut off at the model's output limit]".into(), Tone::Warning)
-            }
+            State::Done { stop_reason: StopReason::Length, .. } => (CUT_OFF.into(), Tone::Warning),
             State::Stopped if self.has_text() => ("[stopped: the answer is incomplete]".into(), Tone::Warning),
             State::Failed(message) => (format!("Error: {message}"), Tone::Error),
             _ => (String::new(), Tone::Text),
         };
         self.foot = wrap_plain(&note, tone, width, ruler);
+        if let (State::Done { usage, took, .. }, false) = (&self.state, is_active) {
+            self.foot.push(Chrome { width, ruler }.parts(&receipt(self.context, usage, *took), Tone::Dim));
+        }
     }
 
     /// What is happening or how it ended, most important part first.

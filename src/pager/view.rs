@@ -30,6 +30,8 @@ pub struct Drawn {
 struct Rows {
     header: bool,
     body: usize,
+    /// A blank line under the body.
+    gap: bool,
     status: bool,
     input: usize,
 }
@@ -40,7 +42,14 @@ impl Rows {
         let input = if is_editing || height >= 8 { input_lines.clamp(1, MAX_INPUT_ROWS.min(height / 3)) } else { 0 };
         let status = height - input >= 3;
         let header = height - input >= 4;
-        Self { header, status, input, body: height - 1 - input - usize::from(status) - usize::from(header) }
+        let gap = height >= 16;
+        Self {
+            header,
+            gap,
+            status,
+            input,
+            body: height - 1 - input - [header, gap, status].map(usize::from).iter().sum::<usize>(),
+        }
     }
 }
 
@@ -67,7 +76,15 @@ impl Pager {
         let rows = Rows::new(viewport.rows, input.len(), !matches!(self.focus, Focus::Reading));
         self.notice.take_if(|(_, _, until)| *until <= now);
 
-        let (body, shown, total) = self.body(&inner, rows.body);
+        let (mut body, shown, total) = self.body(&inner, rows.body);
+        if !body.is_empty() && (rows.gap || body.len() < rows.body) {
+            body.push(Line::default());
+        }
+        // "100%" under a question with no answer yet would say that it is done.
+        let is_waiting = self.threads.active().is_some_and(|turn| turn.is_running() && !turn.has_text());
+        let is_counting = self.sheet.is_none()
+            && self.threads.turns().iter().any(|turn| turn.has_text() && !turn.answer.is_laid_out());
+        let total = if is_counting || is_waiting && shown.len() == total { 0 } else { total };
         let status = self.status_line(&inner, now).filter(|_| rows.status);
         let paint = |line: &Line| self.palette.paint(line);
         let mut lines: Vec<String> = rows.header.then(|| paint(&self.header(&edge))).into_iter().collect();
@@ -82,11 +99,11 @@ impl Pager {
         let compared = lines.len() - usize::from(is_recent);
         let is_same = self.drawn.lines.len() == lines.len() && self.drawn.lines[..compared] == lines[..compared];
         if !is_same {
-            self.drawn = Drawn { lines: lines.clone(), at: Some(now) };
+            self.drawn = Drawn { lines: lines.clone(), at: Some(now).filter(|_| !is_counting) };
         }
         Frame {
             lines: (!is_same).then_some(lines),
-            live: is_running || self.notice.is_some(),
+            live: is_running || is_counting || self.notice.is_some(),
             effects: std::mem::take(&mut self.effects),
         }
     }
@@ -112,7 +129,11 @@ impl Pager {
                 Body::of_lines(&sheet.lines)
             }
             None => {
-                self.threads.turns_mut().iter_mut().for_each(|turn| turn.lay_out(width, ruler));
+                let active = self.threads.active().map(|turn| turn.id);
+                self.threads
+                    .turns_mut()
+                    .iter_mut()
+                    .for_each(|turn| turn.lay_out(width, height, Some(turn.id) == active, ruler));
                 Body::of_thread(self.threads.turns(), &gap, height)
             }
         };

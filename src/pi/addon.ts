@@ -3,32 +3,28 @@ import type { SideAnswer, SideTurn, ThinkingLevel, completeSideQuestion } from "
 import type { AskOptions } from "../../pi.js";
 
 type Mode = AskOptions["context"];
+export type Input = { type: string; [field: string]: unknown };
+export type Send = (input: Input) => void;
 
 export interface Addon {
   Conversation: new (followsBranch: boolean) => Conversation;
   Pager: new (shortcut: string) => Pager;
   completeSideQuestion: typeof completeSideQuestion;
-  parseCommand(args: string): Command;
+  runCommand(args: string, host: { agentDir: string; models: string[]; hasPanel: boolean }): Next;
   completeCommand(typed: string, models: string[]): string[];
   readSettings(agentDir: string): Settings;
-  describeSetting(agentDir: string, key: string): string;
-  saveSetting(agentDir: string, key: string, value: string | null): string;
-  printable(text: string): string;
+  Reporter: new (mode: string) => { report(news: Input): Output[] };
 }
 
 export interface Conversation {
   read(entries: readonly unknown[]): boolean;
   prepare(): Promise<void>;
   snapshot(options: unknown): Promise<string>;
-  ask(
-    request: object,
-    session: object,
-    onEvent: (event: Progress | Order, report: Report) => void,
-  ): Promise<SideAnswer>;
+  ask(request: object, session: object, onEvent: (event: Progress | Order, report: Send) => void): Promise<SideAnswer>;
 }
 
 export interface Pager {
-  handle(input: { type: string; [field: string]: unknown }): Effect[];
+  handle(input: Input): Effect[];
   render(
     viewport: object,
     measure: (text: string) => number,
@@ -45,17 +41,16 @@ export interface Settings {
   warnings: string[];
 }
 
-export type Command =
-  | { type: "open" | "clear" }
-  | { type: "ask"; question: string; context: Mode | null }
-  | { type: "show"; key: string }
-  | { type: "set"; key: string; value: string | null }
-  | { type: "mistake"; message: string };
+export type Next =
+  | { type: "open" | "clear" | "pick" }
+  | ({ type: "ask" } & Question)
+  | { type: "message"; text: string; warnings: string[] };
 
+export type Question = { question: string; context: Mode | null; history?: SideTurn[] };
+export type Output = { type: "stdout" | "stderr" | "info" | "warning" | "error" | "fail"; text: string };
 export type Progress =
   | { type: "delta" | "warning"; text: string }
-  | { type: "retry"; seconds: number; reason: string }
-  | { type: "asking" | "prefix" | "thinking" };
+  | { type: "asking" | "prefix" | "thinking" | "retry" };
 
 export interface Order {
   type: "relay";
@@ -67,11 +62,9 @@ export interface Order {
   sharesCache: boolean;
 }
 
-export type Report = (report: { type: string; [field: string]: unknown }) => void;
-
 export type Effect =
   | { type: "show" | "hide" | "draw" | "swallow" }
-  | { type: "ask"; turn: number; question: string; history: SideTurn[]; context: Mode | null }
+  | ({ type: "ask"; turn: number } & Question)
   | { type: "abort"; turn: number }
   | { type: "edit" | "editQuery"; data: string | null }
   | { type: "copy"; text: string; what: string }

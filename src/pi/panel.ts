@@ -1,12 +1,10 @@
 // Does what the Rust pager asks for: requests, the clipboard, and mounting its view in pi.
 import { type ExtensionContext, copyToClipboard, highlightCode } from "@earendil-works/pi-coding-agent";
 import { isKeyRelease } from "@earendil-works/pi-tui";
-import type { Addon, Effect, Pager } from "./addon.ts";
-import { askSideQuestion } from "./ask.ts";
+import type { Addon, Effect, Input, Pager } from "./addon.ts";
+import { answer, failed } from "./answer.ts";
 import { View, describeKey } from "./view.ts";
 import type { Main } from "./watch.ts";
-
-const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export class Panel {
   private readonly requests = new Map<number, AbortController>();
@@ -26,7 +24,7 @@ export class Panel {
     main.onState();
   }
 
-  send(input: Parameters<Pager["handle"]>[0]): void {
+  send(input: Input): void {
     this.dispatch(input);
     this.view?.refreshSoon();
   }
@@ -39,7 +37,7 @@ export class Panel {
     );
   }
 
-  private dispatch(input: Parameters<Pager["handle"]>[0]): Effect[] {
+  private dispatch(input: Input): Effect[] {
     let effects: Effect[] = [];
     try {
       effects = this.pager.handle(input);
@@ -54,7 +52,7 @@ export class Panel {
   private crashed(error: unknown): void {
     this.requests.forEach((request) => request.abort());
     this.pager = new this.addon.Pager(this.shortcut);
-    this.send({ type: "crashed", message: messageOf(error) });
+    this.send({ ...failed(error), type: "crashed" });
     this.view?.invalidate();
   }
 
@@ -84,7 +82,7 @@ export class Panel {
       case "copy":
         return copyToClipboard(effect.text).then(
           () => this.send({ type: "notice", text: `Copied ${effect.what}`, failed: false }),
-          (error: unknown) => this.send({ type: "notice", text: `Not copied: ${messageOf(error)}`, failed: true }),
+          (error: unknown) => this.send({ type: "notice", text: `Not copied: ${failed(error).message}`, failed: true }),
         );
       case "highlight":
         // After this frame, so that the text is never kept waiting for its colours.
@@ -111,19 +109,10 @@ export class Panel {
     });
   }
 
-  private async ask({ turn, question, history, context }: Effect & { type: "ask" }): Promise<void> {
+  private async ask({ turn, ...question }: Effect & { type: "ask" }): Promise<void> {
     const request = new AbortController();
     this.requests.set(turn, request);
-    try {
-      const options = { history, context: context ?? undefined, signal: request.signal };
-      const { stopReason, usage } = await askSideQuestion(this.ctx, question, options, (event) =>
-        this.send({ type: "progress", turn, event }),
-      );
-      this.send({ type: "answered", turn, stopReason, usage });
-    } catch (error) {
-      if (!request.signal.aborted) this.send({ type: "failed", turn, message: messageOf(error) });
-    } finally {
-      this.requests.delete(turn);
-    }
+    await answer(this.ctx, question, request.signal, (input) => this.send({ ...input, turn }));
+    this.requests.delete(turn);
   }
 }

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import * as ai from "@earendil-works/pi-ai";
 import type { AssistantMessage, Message, SimpleStreamOptions } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Order, Report } from "./addon.ts";
+import type { Order, Send } from "./addon.ts";
 import { type PiSettings, identity, streamThroughPi } from "./host.ts";
 import type { Target } from "./model.ts";
 
@@ -12,7 +12,7 @@ export interface Relay extends Target {
   order: Order;
   prefix?: Message[];
   signal: AbortSignal;
-  report: Report;
+  report: Send;
 }
 
 export async function relay(
@@ -73,7 +73,7 @@ export async function relay(
 const MAX_REDIRECTS = 5;
 
 /** `fetch` itself would follow a redirect anywhere, with the conversation and most kinds of key. */
-function sameOriginFetch(report: Report): typeof fetch {
+function sameOriginFetch(report: Send): typeof fetch {
   return async (input, init) => {
     report({ type: "request", headers: Object.fromEntries(new Headers(init?.headers)) });
     for (let hops = 0; ; hops++) {

@@ -2,9 +2,9 @@
 import { type ExtensionCommandContext, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { load } from "../../native.js";
-import type { Command, Progress } from "./addon.ts";
-import { askSideQuestion } from "./ask.ts";
-import { type Output, dropOldReply, outputFor } from "./output.ts";
+import type { Send } from "./addon.ts";
+import { answer, failed } from "./answer.ts";
+import { dropOldReply, reporterFor } from "./output.ts";
 import { Panel } from "./panel.ts";
 import { conversationOf } from "./transcript.ts";
 import type { Main } from "./watch.ts";
@@ -26,10 +26,8 @@ export class Session {
   }
 
   async run(args: string, commandContext?: ExtensionCommandContext): Promise<void> {
-    const output = outputFor(this.ctx);
-    await this.carryOut(this.addon.parseCommand(args), output).catch(
-      (error: unknown) => this.ended.signal.aborted || output.failure(error),
-    );
+    const report = reporterFor(this.addon, this.ctx);
+    await this.carryOut(args, report).catch((error: unknown) => report(failed(error)));
     if (this.ended.signal.aborted || this.ctx.mode !== "print") return;
     this.asked.push(args.trim());
     // A reply that the agent gave in this run is one that the user asked for.
@@ -37,7 +35,7 @@ export class Session {
   }
 
   complete(typed: string): AutocompleteItem[] | null {
-    const values = this.addon.completeCommand(typed, typed.startsWith("model ") ? this.models() : []);
+    const values = this.addon.completeCommand(typed, this.modelsFor(typed));
     return values.length > 0 ? values.map((value) => ({ value, label: value.slice(value.indexOf(" ") + 1) })) : null;
   }
 
@@ -61,62 +59,26 @@ export class Session {
     this.panel?.send({ type: "clear" });
   }
 
-  private async carryOut(command: Command, output: Output): Promise<void> {
-    const { addon, ctx, panel } = this;
-    switch (command.type) {
-      case "ask":
-        return panel ? panel.send(command) : this.answer(command, output);
-      case "open": {
-        if (panel) return panel.send({ type: "open", toType: true });
-        if (!ctx.hasUI) throw new Error("Add a question: /btw <question>");
-        const question = await ctx.ui.input("Side question", undefined, { signal: this.ended.signal });
-        return question ? this.answer({ type: "ask", question, context: null }, output) : undefined;
-      }
-      case "clear":
-        panel?.send(command);
-        return output.message("Side threads cleared.");
-      case "show": {
-        const { model, warnings } = addon.readSettings(getAgentDir());
-        warnings.forEach((warning) => output.warning(warning));
-        if (!panel || command.key !== "model") return output.message(addon.describeSetting(getAgentDir(), command.key));
-        return panel.send({
-          type: "pick",
-          models: this.models(),
-          current: model ? `${model.provider}/${model.id}` : "",
-        });
-      }
-      case "set": {
-        const wanted = command.key === "model" ? command.value?.toLowerCase() : undefined;
-        const model = wanted && this.models().find((name) => name.toLowerCase() === wanted);
-        if (wanted && !model)
-          throw new Error(
-            addon.printable(`${command.value} is unknown or has no credentials. /btw model lists the usable models.`),
-          );
-        return output.message(addon.saveSetting(getAgentDir(), command.key, model ?? command.value));
-      }
-      case "mistake":
-        throw new Error(command.message);
-    }
+  private async carryOut(args: string, report: Send): Promise<unknown> {
+    const { ctx, panel } = this;
+    const { signal } = this.ended;
+    const next = this.addon.runCommand(args, {
+      agentDir: getAgentDir(),
+      models: this.modelsFor(args),
+      hasPanel: !!panel,
+    });
+    if (next.type === "message")
+      return [...next.warnings.map((text) => ({ type: "warning", text })), next].forEach(report);
+    if (next.type === "clear") report({ type: "message", text: "Side threads cleared." });
+    if (panel || next.type === "clear") return panel?.send(next);
+    if (next.type === "ask") return answer(ctx, next, signal, report);
+    if (!ctx.hasUI) throw new Error("Add a question: /btw <question>");
+    const question = await ctx.ui.input("Side question", undefined, { signal });
+    return question && answer(ctx, { question, context: null }, signal, report);
   }
 
-  private async answer({ question, context }: Command & { type: "ask" }, output: Output): Promise<void> {
-    const { printable } = this.addon;
-    const onProgress = (event: Progress): void => {
-      if (event.type === "delta") output.delta(printable(event.text));
-      if (event.type === "warning") output.warning(event.text);
-      if (event.type === "retry")
-        output.warning(`The model ${event.reason}; retrying in ${event.seconds.toFixed(1)} s.`);
-    };
-    const answer = await askSideQuestion(
-      this.ctx,
-      question,
-      { context: context ?? undefined, signal: this.ended.signal },
-      onProgress,
-    );
-    output.answer({ ...answer, text: printable(answer.text) });
-  }
-
-  private models(): string[] {
-    return this.ctx.modelRegistry.getAvailable().map((model) => `${model.provider}/${model.id}`);
+  private modelsFor(args: string): string[] {
+    const models = args.trimStart().startsWith("model") ? this.ctx.modelRegistry.getAvailable() : [];
+    return models.map((model) => `${model.provider}/${model.id}`);
   }
 }

@@ -13,7 +13,7 @@ import {
   truncateToWidth,
   visibleWidth,
 } from "@earendil-works/pi-tui";
-import type { Effect, Pager } from "./addon.ts";
+import type { Effect, Pager, Send } from "./addon.ts";
 
 const TONES =
   "text accent border muted dim success warning error mdHeading mdLink mdLinkUrl mdCode mdCodeBlock mdCodeBlockBorder mdQuote mdQuoteBorder mdHr mdListBullet";
@@ -24,7 +24,7 @@ const MIN_INPUT_WIDTH = 4;
 
 interface Owner {
   pager(): Pager;
-  send(input: Parameters<Pager["handle"]>[0]): void;
+  send: Send;
   perform(effect: Effect): void;
   crashed(error: unknown): void;
 }

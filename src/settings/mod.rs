@@ -4,7 +4,7 @@ mod file;
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::context::choice::Mode;
@@ -18,8 +18,7 @@ const MODIFIERS: [&str; 4] = ["ctrl", "alt", "shift", "super"];
 const NAMED_KEYS: [&str; 13] =
     ["space", "enter", "tab", "backspace", "delete", "insert", "home", "end", "up", "down", "left", "right", "escape"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Key {
     Model,
     ThinkingLevel,
@@ -110,6 +109,18 @@ pub struct Settings {
     pub warnings: Vec<String>,
 }
 
+impl Settings {
+    /// As btw.json would spell it; none where the session decides.
+    pub fn value(&self, key: Key) -> Option<String> {
+        match key {
+            Key::Model => self.model.as_ref().map(|name| format!("{}/{}", name.provider, name.id)),
+            Key::ThinkingLevel => self.thinking_level.map(|level| level.name().into()),
+            Key::Context => key.choices().get(self.context as usize).map(|&name| name.into()),
+            Key::Shortcut => Some(self.shortcut.clone()),
+        }
+    }
+}
+
 pub fn read(agent_dir: &Path) -> Settings {
     let file = File::beside(agent_dir);
     let mut settings = Settings { shortcut: DEFAULT_SHORTCUT.into(), ..Settings::default() };
@@ -138,23 +149,9 @@ pub fn read(agent_dir: &Path) -> Settings {
     settings
 }
 
-/// Sets a key, or removes it, and says what now holds.
-pub fn save(agent_dir: &Path, key: Key, value: Option<&str>) -> Result<String> {
+/// Sets a key, or removes it.
+pub fn save(agent_dir: &Path, key: Key, value: Option<&str>) -> Result<()> {
     let file = File::beside(agent_dir);
-    let is_key = |name: &str| Key::spelled(name) == Some(key);
-    match file.set(is_key, key.name(), value) {
-        Ok(()) => Ok(describe(agent_dir, key)),
-        Err(problem) => Err(Failure::new(Code::Settings, format!("{file} {problem}. Nothing was saved."))),
-    }
-}
-
-pub fn describe(agent_dir: &Path, key: Key) -> String {
-    let settings = read(agent_dir);
-    let value = match key {
-        Key::Model => settings.model.map(|name| format!("{}/{}", name.provider, name.id)),
-        Key::ThinkingLevel => settings.thinking_level.map(|level| level.name().into()),
-        Key::Context => key.choices().get(settings.context as usize).map(|&name| name.into()),
-        Key::Shortcut => Some(settings.shortcut),
-    };
-    one_line(&format!("/btw {}: {}", key.name(), value.as_deref().unwrap_or("the session's")), usize::MAX)
+    let saved = file.set(|name| Key::spelled(name) == Some(key), key.name(), value);
+    saved.map_err(|problem| Failure::new(Code::Settings, format!("{file} {problem}. Nothing was saved.")))
 }

@@ -1,5 +1,6 @@
-//! The pager's export.
+//! Exports for the command's front ends: its arguments, its settings, the pager and plain reports.
 
+use std::path::Path;
 use std::time::Instant;
 
 use napi::bindgen_prelude::*;
@@ -7,7 +8,40 @@ use napi_derive::napi;
 
 use super::value::{Js, returned};
 use crate::markdown::Ruler;
-use crate::pager;
+use crate::{command, pager, report, settings};
+
+#[napi]
+pub fn run_command<'a>(env: &'a Env, arguments: String, host: Unknown) -> Result<Unknown<'a>> {
+    returned(env, || command::run(&arguments, &Js(host).parse("host")?))
+}
+
+#[napi]
+pub fn complete_command(env: &Env, typed: String, models: Vec<String>) -> Result<Unknown<'_>> {
+    returned(env, || Ok(command::complete(&typed, &models)))
+}
+
+#[napi]
+pub fn read_settings(env: &Env, agent_dir: String) -> Result<Unknown<'_>> {
+    returned(env, || Ok(settings::read(Path::new(&agent_dir))))
+}
+
+#[napi]
+pub struct Reporter {
+    inner: report::Reporter,
+}
+
+#[napi]
+impl Reporter {
+    #[napi(constructor)]
+    pub fn new(mode: String) -> Self {
+        Self { inner: report::Reporter::new(mode) }
+    }
+
+    #[napi]
+    pub fn report<'a>(&mut self, env: &'a Env, news: Unknown) -> Result<Unknown<'a>> {
+        returned(env, || Ok(self.inner.report(Js(news).parse("news")?)))
+    }
+}
 
 #[napi]
 pub struct Pager {

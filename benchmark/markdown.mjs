@@ -1,0 +1,62 @@
+// Markdown, beside pi-tui's. Neither highlights code here: both leave that to pi.
+import { Markdown, visibleWidth } from "@earendil-works/pi-tui";
+import { seeded, writer } from "../__test__/support/generate.mjs";
+import { openPager } from "../__test__/support/pager.mjs";
+import { interleave, median, row, timed } from "./measure.mjs";
+
+const [WIDTH, ROWS] = [100, 40];
+const theme = new Proxy({}, { get: (_, name) => (["highlightCode", "codeBlockIndent"].includes(name) ? undefined : (text) => `\x1b[36m${text}\x1b[39m`) });
+// New text every time, so that no cache of either side helps.
+const random = seeded(7);
+const { word, sentence, codeLine } = writer(random);
+
+const PIECES = {
+  "code fence": ["```ts\n", () => `${codeLine()}\n`],
+  table: ["| a | b | c |\n|---|---|--:|\n", () => `| ${word()} | ${word()} \`${word()}\` | ${random.below(999)} |\n`],
+  list: ["", () => `- **${word()}** ${sentence()}\n`],
+  paragraph: ["", () => `${sentence()} *${word()}* `],
+};
+
+function grown(text, piece, length) {
+  while (text.length < length) text += piece();
+  return text;
+}
+
+/** An answer with every kind of block. */
+export function answerOf(length) {
+  const block = ([opening, piece]) => grown(opening, piece, 300) + (opening.startsWith("```") ? "```" : "");
+  return grown("", () => `## ${word()}\n\n${Object.values(PIECES).map(block).join("\n\n")}\n\n`, length);
+}
+
+const renderers = {
+  ours() {
+    const pager = openPager();
+    return (delta) => (pager.say(delta), pager.render(WIDTH, ROWS).forEach(visibleWidth), pager.press("G"));
+  },
+  peer() {
+    let text = "";
+    const markdown = new Markdown("", 1, 0, theme);
+    return (delta) => (markdown.setText((text += delta)), markdown.render(WIDTH));
+  },
+};
+const both = (measure, rounds) => interleave({ ours: () => measure(renderers.ours), peer: () => measure(renderers.peer) }, rounds);
+
+export async function markdown() {
+  for (const kilobytes of [2, 20, 200]) {
+    const { ours, peer } = await both((open) => {
+      const text = answerOf(kilobytes * 1000);
+      return { time: timed(() => open()(text)) };
+    }, 15);
+    row(`Markdown, first screen of ${kilobytes} KB`, ours.time, peer.time);
+  }
+  for (const [name, [opening, piece]] of Object.entries(PIECES)) {
+    for (const kilobytes of [20, 200]) {
+      const { ours, peer } = await both((open) => {
+        const add = open();
+        [opening + piece(), grown("", piece, kilobytes * 1000)].forEach(add);
+        return { time: median(random.many(5, piece).map((delta) => timed(() => add(delta)))) };
+      }, 3);
+      row(`Markdown, one delta in a ${kilobytes} KB ${name}`, ours.time, peer.time);
+    }
+  }
+}

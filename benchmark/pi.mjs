@@ -1,0 +1,66 @@
+// Real pi with one /btw or another, and the means to time it.
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { root, setUp } from "../__test__/support/pi.mjs";
+import { KEYS } from "../__test__/support/terminal.mjs";
+import { until } from "../__test__/support/wait.mjs";
+import { event, startServer } from "./server.mjs";
+
+const own = (name) => join(root, "benchmark", "extensions", name);
+export const CONTENDERS = { ours: [root], peer: [join(root, "node_modules", "pi-btw")], floor: [own("floor.js")], none: [] };
+
+export async function startPi(t, contender, { entries, env } = {}) {
+  const server = await startServer(t);
+  const extensions = [...CONTENDERS[contender], own("probe.js")];
+  // The window is large enough that nobody compacts.
+  const pi = await setUp(t, { entries, env, extensions, config: { baseUrl: server.baseUrl }, model: { contextWindow: 50_000_000 } });
+  let words = 0;
+  /** Makes the next answer start with a word that is on no screen yet, and gives it. */
+  const nextWord = (more = () => {}) => {
+    const word = `zq${++words}qz`;
+    server.reply = (response) => more(response, response.write(event(`${word} `)));
+    return word;
+  };
+  return { ...pi, server, nextWord };
+}
+
+export async function openTerminal(pi) {
+  const terminal = await pi.terminal({ cols: 120, rows: 40 });
+  const probe = async () => {
+    const file = join(pi.cwd, "probe.json");
+    terminal.pty.kill("SIGUSR2");
+    await until(() => existsSync(file));
+    const reading = JSON.parse(readFileSync(file, "utf8"));
+    rmSync(file);
+    return reading;
+  };
+  /** Waits until pi has stopped working. */
+  const settle = async () => {
+    for (let before = -Infinity, now; (now = (await probe()).cpu) - before > 25; before = now) await sleep(200);
+  };
+  /** Milliseconds from `act` until the terminal is sent `text`. */
+  const timeTo = (text, act) =>
+    new Promise((resolve) => {
+      const [from, start] = [terminal.output.length, performance.now()];
+      const listening = terminal.pty.onData(() => {
+        if (!terminal.output.includes(text, from)) return;
+        listening.dispose();
+        resolve(performance.now() - start);
+      });
+      act();
+    });
+  /** Types as a fast person does. */
+  const type = async (text) => {
+    for (const key of text) await sleep(25, terminal.press(key));
+    await sleep(150);
+  };
+  /** Presses `keys`, and times the request and the answer's first word. */
+  const ask = async ({ keys = KEYS.enter, more } = {}) => {
+    const start = performance.now();
+    const word = await timeTo(pi.nextWord(more), () => terminal.press(keys));
+    return { word, request: pi.server.receivedAt - start };
+  };
+  await settle();
+  return { terminal, probe, settle, timeTo, type, ask };
+}
