@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Worker } from "node:worker_threads";
 import { completeSideQuestion } from "../index.js";
-import { root, run } from "./support/pi.mjs";
+import { root, run } from "./support/system.mjs";
 import { HOLD, startProvider } from "./support/provider.mjs";
 import { until } from "./support/wait.mjs";
 

@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { completeSideQuestion } from "../index.js";
-import { fixture, root, setUp } from "./support/pi.mjs";
+import { setUp } from "./support/pi.mjs";
+import { fixture, root } from "./support/system.mjs";
 import { APIS } from "./support/protocols.mjs";
 import { HOLD, startProvider } from "./support/provider.mjs";
 

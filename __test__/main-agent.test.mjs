@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fixture, root, setUp } from "./support/pi.mjs";
+import { setUp } from "./support/pi.mjs";
+import { fixture, root } from "./support/system.mjs";
 import { HOLD } from "./support/provider.mjs";
 import { KEYS } from "./support/terminal.mjs";
 

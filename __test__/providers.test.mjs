@@ -7,7 +7,8 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { generate } from "selfsigned";
-import { fixture, root, run, scratch, setUp, write } from "./support/pi.mjs";
+import { setUp } from "./support/pi.mjs";
+import { fixture, root, run, scratch, write } from "./support/system.mjs";
 import { KEYS } from "./support/terminal.mjs";
 
 async function withProviders(t, options) {

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, test } from "node:test";
-import { root, setUp, write } from "./support/pi.mjs";
+import { setUp } from "./support/pi.mjs";
+import { root, write } from "./support/system.mjs";
 
 const CLEAN = '{\n  "model": "mock/vendor/m3",\n  "thinkingLevel": "low"\n}\n';
 const config = { models: ["m1", "vendor/m3"].map((id) => ({ id, reasoning: true })) };

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { QUESTION } from "./support/main-job.mjs";
-import { root, run, scratch, setUp } from "./support/pi.mjs";
+import { setUp } from "./support/pi.mjs";
+import { root, run, scratch } from "./support/system.mjs";
 
 const start = [process.execPath, join(root, "scripts", "start.mjs")];
 

@@ -1,6 +1,6 @@
 // -p, RPC, and what /btw adds to pi when it is not used.
 import { once } from "node:events";
-import { scratch } from "../__test__/support/pi.mjs";
+import { scratch } from "../__test__/support/system.mjs";
 import { ROUNDS, interleave, median, row, scoped } from "./measure.mjs";
 import { openTerminal, startPi } from "./pi.mjs";
 import { event } from "./server.mjs";

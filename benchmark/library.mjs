@@ -1,7 +1,7 @@
 // The library in a fresh process, beside pi-ai's streamSimple.
 import { join } from "node:path";
 import { branch } from "../__test__/support/entries.mjs";
-import { root, run, scratch, write } from "../__test__/support/pi.mjs";
+import { root, run, scratch, write } from "../__test__/support/system.mjs";
 import { interleave, row, scoped } from "./measure.mjs";
 import { event, startServer } from "./server.mjs";
 

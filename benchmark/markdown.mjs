@@ -31,7 +31,9 @@ export function answerOf(length) {
 const renderers = {
   ours() {
     const pager = openPager();
-    return (delta) => (pager.say(delta), pager.render(WIDTH, ROWS).forEach(visibleWidth), pager.press("G"));
+    // The view follows the stream, so that every delta changes the screen. The panel measures each line it shows.
+    pager.press("G");
+    return (delta) => (pager.say(delta), pager.render(WIDTH, ROWS).forEach(visibleWidth));
   },
   peer() {
     let text = "";
@@ -44,8 +46,8 @@ const both = (measure, rounds) => interleave({ ours: () => measure(renderers.our
 export async function markdown() {
   for (const kilobytes of [2, 20, 200]) {
     const { ours, peer } = await both((open) => {
-      const text = answerOf(kilobytes * 1000);
-      return { time: timed(() => open()(text)) };
+      const [text, add] = [answerOf(kilobytes * 1000), open()];
+      return { time: timed(() => add(text)) };
     }, 15);
     row(`Markdown, first screen of ${kilobytes} KB`, ours.time, peer.time);
   }

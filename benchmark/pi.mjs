@@ -2,7 +2,8 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { root, setUp } from "../__test__/support/pi.mjs";
+import { setUp } from "../__test__/support/pi.mjs";
+import { root } from "../__test__/support/system.mjs";
 import { KEYS } from "../__test__/support/terminal.mjs";
 import { until } from "../__test__/support/wait.mjs";
 import { event, startServer } from "./server.mjs";

@@ -1,43 +1,19 @@
 // Runs real pi, offline, in a scratch home.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { mkdirSync, readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { text } from "node:stream/consumers";
-import { fileURLToPath } from "node:url";
 import { sessionFile } from "./entries.mjs";
 import { startProvider } from "./provider.mjs";
+import { root, run, scratch, write } from "./system.mjs";
 import { Terminal } from "./terminal.mjs";
 import { until } from "./wait.mjs";
-
-export const root = fileURLToPath(new URL("../..", import.meta.url));
-export const fixture = (name) => join(root, "__test__", "fixtures", name);
 
 /** The command that runs the pi installed in `directory`. */
 export function piCommand(directory = root) {
   const pi = join(directory, "node_modules", "@earendil-works", "pi-coding-agent");
   return [process.execPath, join(pi, JSON.parse(readFileSync(join(pi, "package.json"), "utf8")).bin.pi)];
-}
-
-export function scratch(t) {
-  const directory = realpathSync(mkdtempSync(join(tmpdir(), "btw-")));
-  t.after(() => rmSync(directory, { recursive: true, force: true, maxRetries: 5 }));
-  return directory;
-}
-
-export function write(path, content) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content));
-  return path;
-}
-
-/** Runs a program to its end, with stdin closed. */
-export async function run([program, ...args], options) {
-  const child = spawn(program, args, { stdio: ["ignore", "pipe", "pipe"], ...options });
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
-  return { stdout, stderr, code };
 }
 
 /**

@@ -58,11 +58,11 @@ impl Conversation {
     }
 
     #[napi]
-    pub fn prepare<'a>(&self, env: &'a Env) -> Result<Object<'a>> {
+    pub fn prepare<'a>(&self, env: &'a Env, system_prompt: String) -> Result<Object<'a>> {
         let conversation = self.inner.clone();
         job::start(env, None, || {
             Ok((silent(), async move |_: &dyn Fn(Event)| {
-                conversation.prepare();
+                conversation.prepare(&Query { system_prompt: Some(system_prompt), ..Query::default() });
                 Ok(())
             }))
         })
@@ -78,11 +78,7 @@ impl Conversation {
             ask::check_length(&question)?;
             let room = ask::prompt_room(context_window.unwrap_or(0)).saturating_sub(Size::of(&question).tokens());
             let limit = Size::limit(max_chars.unwrap_or(SNAPSHOT_CHARS), room);
-            let query = Query {
-                question,
-                system_prompt: system_prompt.as_deref().map(Entry::system_prompt),
-                ..Query::default()
-            };
+            let query = Query { question, system_prompt, ..Query::default() };
             Ok((silent(), async move |_: &dyn Fn(Event)| Ok(conversation.snapshot(&query, limit))))
         })
     }
@@ -106,7 +102,7 @@ impl Conversation {
                     .last()
                     .map(|turn| format!("{} {}", turn.question, turn.answer))
                     .unwrap_or_default(),
-                system_prompt: session.string(c"systemPrompt").as_deref().map(Entry::system_prompt),
+                system_prompt: session.string(c"systemPrompt"),
                 in_flight: session
                     .get(c"inFlight")
                     .iter()

@@ -3,7 +3,7 @@
 
 use std::ffi::CStr;
 use std::fmt::Write;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
@@ -72,6 +72,12 @@ impl Block {
         let (call_id, size) = (String::new(), Size::of(&text));
         Self { kind, name, call_id, file: None, failed: false, text, size, passages: OnceLock::new() }
     }
+
+    /// No passages until a corpus has cut it.
+    pub fn cut(&self) -> &Passages {
+        static UNCUT: Passages = Passages::NONE;
+        self.passages.get().unwrap_or(&UNCUT)
+    }
 }
 
 #[derive(Default)]
@@ -87,7 +93,7 @@ pub enum Effect {
 #[derive(Default)]
 pub struct Entry {
     pub id: String,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<Arc<Block>>,
     pub effect: Effect,
 }
 
@@ -95,7 +101,7 @@ impl Entry {
     /// An unknown or malformed entry has no blocks.
     pub fn read(entry: &impl Field) -> Self {
         let (blocks, effect) = contents(entry).unwrap_or_default();
-        Self { id: entry.string(c"id").unwrap_or_default(), blocks, effect }
+        Self { id: entry.string(c"id").unwrap_or_default(), blocks: blocks.into_iter().map(Arc::new).collect(), effect }
     }
 
     /// A prompt that is not laid out as pi's is kept whole.
@@ -104,7 +110,7 @@ impl Entry {
         if blocks.is_empty() {
             blocks.push(Block::new(Kind::Instructions, "system prompt".into(), prompt.into()));
         }
-        Self { blocks, ..Self::default() }
+        Self { blocks: blocks.into_iter().map(Arc::new).collect(), ..Self::default() }
     }
 }
 

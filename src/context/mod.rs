@@ -1,6 +1,7 @@
 //! What the model is told about the conversation: entries → outline → passages → ranked → packed.
 //!
-//! An entry is read once and cut into passages once. A question then costs a few passes over term numbers.
+//! An entry is read once and cut into passages once, and all else that no question changes is kept in an index.
+//! A question then costs one pass over term numbers.
 
 pub mod choice;
 mod corpus;
@@ -22,6 +23,7 @@ pub use entry::{Entry, Field};
 use matching::Matches;
 use outline::{Age, outline};
 use pack::Packer;
+use rank::Index;
 pub use size::Size;
 use terms::Vocabulary;
 
@@ -46,7 +48,14 @@ pub fn check_entry_count(count: usize) -> Result<()> {
 #[derive(Clone, Default)]
 pub struct Conversation {
     branch: Vec<Arc<Entry>>,
-    vocabulary: Arc<Mutex<Vocabulary>>,
+    work: Arc<Mutex<Work>>,
+}
+
+#[derive(Default)]
+struct Work {
+    vocabulary: Vocabulary,
+    /// The latest index, with the newest entry and the system prompt that it was made from.
+    index: Option<(Arc<Entry>, Option<String>, Arc<Index>)>,
 }
 
 /// A question, and what it should see besides the branch.
@@ -55,7 +64,7 @@ pub struct Query {
     pub question: String,
     /// The thread's latest turn, which a follow-up's "it" points to.
     pub thread: String,
-    pub system_prompt: Option<Entry>,
+    pub system_prompt: Option<String>,
     pub in_flight: Vec<Entry>,
 }
 
@@ -77,8 +86,8 @@ impl Conversation {
     }
 
     /// Does ahead of a question the work that does not depend on it.
-    pub fn prepare(&self) {
-        Corpus::new(outline(&self.branch, None, &[]), &mut self.vocabulary());
+    pub fn prepare(&self, query: &Query) {
+        self.index(query, &mut self.work());
     }
 
     pub fn snapshot(&self, query: &Query, limit: Size) -> String {
@@ -95,12 +104,27 @@ impl Conversation {
     }
 
     fn pack(&self, query: &Query, limit: Size, spend: impl FnOnce(Packer) -> String) -> String {
-        let mut vocabulary = self.vocabulary();
-        let corpus =
-            Corpus::new(outline(&self.branch, query.system_prompt.as_ref(), &query.in_flight), &mut vocabulary);
-        let matches = Matches::new(&corpus, &query.question, &query.thread, &mut vocabulary);
-        drop(vocabulary);
-        spend(Packer::new(&corpus, matches, limit))
+        let mut work = self.work();
+        let index = self.index(query, &mut work);
+        let matches = Matches::new(&index.corpus, &query.question, &query.thread, &mut work.vocabulary);
+        drop(work);
+        spend(Packer::new(&index, matches, limit))
+    }
+
+    fn index(&self, query: &Query, work: &mut Work) -> Arc<Index> {
+        // What is in flight differs from one moment to the next, so an index with it is not kept.
+        let newest = self.branch.last().filter(|_| query.in_flight.is_empty());
+        if let (Some(newest), Some((entry, prompt, index))) = (newest, &work.index)
+            && Arc::ptr_eq(newest, entry)
+            && *prompt == query.system_prompt
+        {
+            return index.clone();
+        }
+        let prompt = query.system_prompt.as_deref().map(Entry::system_prompt);
+        let items = outline(&self.branch, prompt.as_ref(), &query.in_flight);
+        let index = Arc::new(Index::new(Corpus::new(items, &mut work.vocabulary)));
+        work.index = newest.map(|newest| (newest.clone(), query.system_prompt.clone(), index.clone()));
+        index
     }
 
     /// All text from entry `start` on.
@@ -130,7 +154,7 @@ impl Conversation {
         Some(reply.map_or(end, |index| end + index + 1))
     }
 
-    fn vocabulary(&self) -> MutexGuard<'_, Vocabulary> {
-        self.vocabulary.lock().unwrap_or_else(PoisonError::into_inner)
+    fn work(&self) -> MutexGuard<'_, Work> {
+        self.work.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -22,20 +22,20 @@ pub enum Age {
     InFlight,
 }
 
-pub struct Item<'a> {
-    pub block: &'a Block,
+pub struct Item {
+    pub block: Arc<Block>,
     /// Whose words these are: `block` itself, or the block that an edit replaced with it.
-    pub origin: &'a Block,
+    pub origin: Arc<Block>,
     /// The position in the branch of the entry that holds it.
     pub entry: usize,
     pub age: Age,
     /// For a result, the call that it answers.
-    pub call: Option<&'a Block>,
+    pub call: Option<Arc<Block>>,
     /// The same file was read or written again later, with other content.
     pub outdated: bool,
 }
 
-impl Item<'_> {
+impl Item {
     pub fn kind(&self) -> Kind {
         self.origin.kind
     }
@@ -48,12 +48,12 @@ impl Item<'_> {
             Kind::BranchSummary => "summary of a branch that was left".into(),
             Kind::User => "user".into(),
             Kind::Assistant => "assistant".into(),
-            Kind::Call if self.block.passages.get().is_some_and(|passages| passages.list.len() > 1) => {
+            Kind::Call if self.block.cut().list.len() > 1 => {
                 format!("call {}", brief(&self.block.text))
             }
             Kind::Call => "call".into(),
             Kind::Result => {
-                let call = self.call.map_or_else(name, |call| brief(&call.text));
+                let call = self.call.as_ref().map_or_else(name, |call| brief(&call.text));
                 format!("{} {call}", if self.origin.failed { "error from" } else { "result of" })
             }
             Kind::Shell => "user's shell".into(),
@@ -69,12 +69,12 @@ impl Item<'_> {
 
     /// The terms that open the call which this item is or answers.
     pub fn call_terms(&self) -> &[Term] {
-        let passages = self.own_call().and_then(|call| call.passages.get());
+        let passages = self.own_call().map(Block::cut);
         passages.and_then(|passages| Some(passages.terms(passages.list.first()?))).unwrap_or_default()
     }
 
     fn own_call(&self) -> Option<&Block> {
-        if self.kind() == Kind::Call { Some(self.block) } else { self.call }
+        if self.kind() == Kind::Call { Some(&self.block) } else { self.call.as_deref() }
     }
 
     fn file(&self) -> Option<&str> {
@@ -85,11 +85,7 @@ impl Item<'_> {
 }
 
 /// Instructions, then the branch in reading order, then what is in flight.
-pub fn outline<'a>(
-    branch: &'a [Arc<Entry>],
-    system_prompt: Option<&'a Entry>,
-    in_flight: &'a [Entry],
-) -> Vec<Item<'a>> {
+pub fn outline(branch: &[Arc<Entry>], system_prompt: Option<&Entry>, in_flight: &[Entry]) -> Vec<Item> {
     let mut edits = HashMap::default();
     let mut first_kept = 0;
     for (index, entry) in branch.iter().enumerate() {
@@ -117,8 +113,11 @@ pub fn outline<'a>(
         let edit = edits.get(entry.id.as_str()).copied();
         for block in edit.unwrap_or(&entry.blocks).iter().filter(|block| !block.text.trim_start().is_empty()) {
             let origin = entry.blocks.first().filter(|_| edit.is_some() && block.kind != Kind::Call).unwrap_or(block);
-            let call = calls.get(origin.call_id.as_str()).copied().filter(|_| origin.kind == Kind::Result);
-            let item = Item { block, origin, entry: index, age, call, outdated: false };
+            let call = calls
+                .get(origin.call_id.as_str())
+                .filter(|_| origin.kind == Kind::Result)
+                .map(|&call| Arc::clone(call));
+            let item = Item { block: block.clone(), origin: origin.clone(), entry: index, age, call, outdated: false };
             if origin.kind == Kind::Instructions {
                 instructions.retain(|old| old.origin.name != origin.name);
                 instructions.push(Item { entry: 0, age: Age::Current, ..item });

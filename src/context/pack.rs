@@ -5,7 +5,7 @@ use super::entry::Kind;
 use super::matching::{Matches, best};
 use super::outline::{Age, Item};
 use super::page::Page;
-use super::rank::worth;
+use super::rank::Index;
 use super::size::Size;
 
 // Parts of the budget. What one does not use is left for the rest.
@@ -35,28 +35,28 @@ const MIN_RECALLED_MATCH: f32 = 0.5;
 const MIN_EXCERPT_CHARS: usize = 20;
 
 pub struct Packer<'a> {
-    corpus: &'a Corpus<'a>,
+    index: &'a Index,
+    corpus: &'a Corpus,
     matches: Matches,
-    worth: Vec<f32>,
     page: Page<'a>,
 }
 
 impl<'a> Packer<'a> {
-    pub fn new(corpus: &'a Corpus<'a>, matches: Matches, limit: Size) -> Self {
-        Self { corpus, worth: worth(corpus, &matches), matches, page: Page::new(corpus, limit) }
+    pub fn new(index: &'a Index, matches: Matches, limit: Size) -> Self {
+        Self { index, corpus: &index.corpus, matches, page: Page::new(&index.corpus, limit) }
     }
 
     /// A snapshot that stands alone.
     pub fn snapshot(mut self) -> String {
         let corpus = self.corpus;
         self.latest(0);
-        let hits = best(&self.matches.own, self.capacity());
+        let hits = best(&self.matches.own, (self.capacity() as f32 * BEST_MATCHES) as usize);
         self.take(hits.into_iter().filter(|&hit| !corpus.item_of(hit).outdated), BEST_MATCHES);
         for (kind, share) in SHARES {
             self.share_of(kind, share);
         }
         self.newest(0, NEWEST);
-        self.take(best(&self.worth, self.capacity()), 1.);
+        self.take(self.index.ranked(&self.matches, self.capacity(), |_| true), 1.);
         self.newest(0, 1.);
         self.page.write()
     }
@@ -70,9 +70,7 @@ impl<'a> Packer<'a> {
             let near = &own[at.saturating_sub(1)..own.len().min(at + 2)];
             corpus.item_of(at).age == Age::Earlier && near.iter().any(|&score| score >= MIN_RECALLED_MATCH)
         };
-        let worth: Vec<f32> =
-            self.worth.iter().enumerate().map(|(at, &worth)| if is_recalled(at) { worth } else { 0. }).collect();
-        self.take(best(&worth, self.capacity()), RECALLED);
+        self.take(self.index.ranked(&self.matches, self.capacity(), is_recalled), RECALLED);
         self.page.write()
     }
 

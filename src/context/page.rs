@@ -9,7 +9,7 @@ const TEXT_GAP: &str = "[…]\n";
 const ITEM_GAP: &str = "§ […]\n";
 
 pub struct Page<'a> {
-    corpus: &'a Corpus<'a>,
+    corpus: &'a Corpus,
     chosen: Vec<bool>,
     opened: Vec<bool>,
     /// Never less than the size of the written page.
@@ -18,7 +18,7 @@ pub struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    pub fn new(corpus: &'a Corpus<'a>, limit: Size) -> Self {
+    pub fn new(corpus: &'a Corpus, limit: Size) -> Self {
         let (chosen, opened) = (vec![false; corpus.excerpts.len()], vec![false; corpus.items.len()]);
         Self { corpus, chosen, opened, used: Size::of(PREFACE) + Size::of(ITEM_GAP), limit }
     }
@@ -30,7 +30,7 @@ impl<'a> Page<'a> {
         }
         let item = self.corpus.excerpts[excerpt].item;
         let span = self.corpus.span(item);
-        let (newline, mut used) = (Size::of("\n"), self.used + Size::of(self.corpus.excerpts[excerpt].text));
+        let (newline, mut used) = (Size::of("\n"), self.used + Size::of(self.corpus.text(excerpt)));
         // Taking something from the middle of a gap ends that gap and leaves one on each side that is not taken.
         let split = |used: Size, taken: &[bool], at: usize, gap: Size| {
             let sides = [at.checked_sub(1), Some(at + 1)]
@@ -64,7 +64,7 @@ impl<'a> Page<'a> {
             let mut body = String::from("\n");
             for excerpt in span.clone() {
                 if self.chosen[excerpt] {
-                    body.push_str(self.corpus.excerpts[excerpt].text);
+                    body.push_str(self.corpus.text(excerpt));
                 } else if excerpt == span.start || self.chosen[excerpt - 1] {
                     end_line(&mut body);
                     body.push_str(TEXT_GAP);

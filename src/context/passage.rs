@@ -21,15 +21,16 @@ pub struct Passage {
 }
 
 /// Passages that cover a block's text, in order and without overlap.
-#[derive(Default)]
 pub struct Passages {
     pub list: Vec<Passage>,
     terms: Vec<Term>,
 }
 
 impl Passages {
+    pub const NONE: Self = Self { list: Vec::new(), terms: Vec::new() };
+
     pub fn cut(text: &str, vocabulary: &mut Vocabulary) -> Self {
-        let mut passages = Self::default();
+        let mut passages = Self::NONE;
         let mut start = 0;
         while start < text.len() {
             let passage = &text[start..start + passage_length(&text[start..])];

@@ -11,6 +11,7 @@ use super::turn::Turn;
 use super::{Effect, Focus, Pager, Sheet};
 use crate::context::choice::Mode;
 use crate::markdown::Tone;
+use crate::report::INCOMPLETE;
 
 const PICKER_PAGE: isize = 10;
 /// The list of keys is in two columns where its longest line fits.
@@ -93,22 +94,17 @@ impl Pager {
                 }
             }
             Action::CopyAnswer => {
-                let copy =
-                    self.in_view(|turn| turn.has_text().then(|| (turn.answer.source().into(), turn.is_complete())));
-                self.copy(
-                    copy.map(|(text, whole)| (text, if whole { "the answer" } else { "the incomplete answer" }.into())),
-                    now,
-                );
+                self.copy("the answer".into(), |turn| turn.has_text().then(|| turn.answer.source().into()), now)
             }
             Action::CopyCode(index) => {
-                let code = self.in_view(|turn| Some(turn.answer.code_blocks().get(index)?.text.clone()));
                 // Without its last newline, a command that is pasted into a shell does not run by itself.
-                self.copy(
-                    code.map(|code| {
-                        (code.strip_suffix('\n').unwrap_or(&code).into(), format!("code block {}", index + 1))
-                    }),
-                    now,
-                );
+                let code = |turn: &Turn| {
+                    turn.answer
+                        .code_blocks()
+                        .get(index)
+                        .map(|code| code.text.strip_suffix('\n').unwrap_or(&code.text).into())
+                };
+                self.copy(format!("code block {}", index + 1), code, now);
             }
             Action::AppendToDraft => {
                 if let Some(text) = self.in_view(|turn| turn.has_text().then(|| turn.marked_answer())) {
@@ -159,9 +155,10 @@ impl Pager {
             .find_map(pick)
     }
 
-    fn copy(&mut self, found: Option<(String, String)>, now: Instant) {
-        match found {
-            Some((text, what)) => self.effects.push(Effect::Copy { text, what }),
+    fn copy(&mut self, what: String, pick: impl Fn(&Turn) -> Option<String>, now: Instant) {
+        match self.in_view(|turn| Some((pick(turn)?, turn.is_complete()))) {
+            Some((text, true)) => self.effects.push(Effect::Copy { text, what }),
+            Some((text, false)) => self.effects.push(Effect::Copy { text, what: format!("{what} {INCOMPLETE}") }),
             None => self.notify("Nothing to copy", Tone::Warning, now),
         }
     }

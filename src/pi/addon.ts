@@ -18,7 +18,7 @@ export interface Addon {
 
 export interface Conversation {
   read(entries: readonly unknown[]): boolean;
-  prepare(): Promise<void>;
+  prepare(systemPrompt: string): Promise<void>;
   snapshot(options: unknown): Promise<string>;
   ask(request: object, session: object, onEvent: (event: Progress | Order, report: Send) => void): Promise<SideAnswer>;
 }

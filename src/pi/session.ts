@@ -43,7 +43,7 @@ export class Session {
     const leaf = this.ctx.sessionManager.getLeafId();
     if (leaf === this.preparedFor) return;
     this.preparedFor = leaf;
-    await (await conversationOf(this.addon, this.ctx, this.ended.signal)).prepare();
+    await (await conversationOf(this.addon, this.ctx, this.ended.signal)).prepare(this.ctx.getSystemPrompt());
   }
 
   show(): void {

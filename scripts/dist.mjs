@@ -1,0 +1,35 @@
+// npm run dist [-- <target>… | --pack-only]
+// Builds the targets' binaries into dist/binaries, then packs every binary there and the main package into dist.
+import { execFileSync } from "node:child_process";
+import { copyFileSync, existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { cargoArtifact, root } from "./cargo.mjs";
+import { TRIPLES, pack } from "./pack.mjs";
+
+const GLIBC = "2.17";
+const dist = join(root, "dist");
+const binary = (target) => join(dist, "binaries", `${target}.node`);
+
+function build(target) {
+  const triple = TRIPLES[target];
+  if (!triple) throw new Error(`Unknown target ${target}; use one of ${Object.keys(TRIPLES).join(", ")}`);
+  // zig links against an old glibc, or musl, from any Linux machine.
+  const args = [target.startsWith("linux") ? "zigbuild" : "build", "--target", target.endsWith("gnu") ? `${triple}.${GLIBC}` : triple];
+  // musl must be shared for a library to load; on Windows a static runtime spares users its installer.
+  const crt = { musl: "-crt-static", msvc: "+crt-static" }[target.split("-")[2]];
+  const env = crt ? { RUSTFLAGS: `-C target-feature=${crt}` } : {};
+  const standardLibrary = execFileSync("rustc", ["--print", "target-libdir", "--target", triple], { encoding: "utf8" }).trim();
+  if (!existsSync(standardLibrary)) {
+    args.push("-Zbuild-std");
+    env.RUSTC_BOOTSTRAP = "1";
+  }
+  copyFileSync(cargoArtifact(args, env), binary(target));
+}
+
+const args = process.argv.slice(2);
+const linux = Object.keys(TRIPLES).filter((target) => target.startsWith("linux"));
+mkdirSync(join(dist, "binaries"), { recursive: true });
+(args.length === 0 ? linux : args.filter((arg) => arg !== "--pack-only")).forEach(build);
+
+const built = Object.keys(TRIPLES).filter((target) => existsSync(binary(target)));
+console.log(pack(Object.fromEntries(built.map((target) => [target, binary(target)])), dist).join("\n"));
