@@ -38,8 +38,15 @@ export async function headless(conversations) {
         const ask = () => timeEvent(client, "/btw which file did we edit?", ({ method }) => method === "notify");
         return { first: await ask(), later: median([await ask(), await ask(), await ask()]) };
       });
-    const times = await interleave({ side: print("/btw which file did we edit?"), main: print("which file did we edit?"), rpc }, Math.min(ROUNDS, 5));
-    row(`\`pi -c -p "/btw …"\`, start to exit, ${size} (peer: the same as a main prompt)`, times.side.time, times.main.time);
+    const times = await interleave(
+      { side: print("/btw which file did we edit?"), main: print("which file did we edit?"), rpc },
+      Math.min(ROUNDS, 5),
+    );
+    row(
+      `\`pi -c -p "/btw …"\`, start to exit, ${size} (peer: the same as a main prompt)`,
+      times.side.time,
+      times.main.time,
+    );
     row(`RPC prompt → answer, first use, ${size}`, times.rpc.first);
     row(`RPC prompt → answer, later uses, ${size}`, times.rpc.later);
   }
@@ -48,10 +55,20 @@ export async function headless(conversations) {
 export async function idle(conversations) {
   // jiti caches what it compiles in the temporary directory, so a new one makes a start cold.
   const start = (contender, isCold) => () =>
-    scoped(async (t) => (await openTerminal(await startPi(t, contender, { env: isCold ? { TMPDIR: scratch(t) } : {} }))).probe());
+    scoped(async (t) =>
+      (await openTerminal(await startPi(t, contender, { env: isCold ? { TMPDIR: scratch(t) } : {} }))).probe(),
+    );
   for (const isCold of [true, false]) {
-    const { ours, peer, none } = await interleave({ ours: start("ours", isCold), peer: start("peer", isCold), none: start("none", isCold) });
-    row(`CPU added to pi's start of ${none.cpu.toFixed(0)} ms, ${isCold ? "cold" : "warm"}`, ours.cpu - none.cpu, peer.cpu - none.cpu);
+    const { ours, peer, none } = await interleave({
+      ours: start("ours", isCold),
+      peer: start("peer", isCold),
+      none: start("none", isCold),
+    });
+    row(
+      `CPU added to pi's start of ${none.cpu.toFixed(0)} ms, ${isCold ? "cold" : "warm"}`,
+      ours.cpu - none.cpu,
+      peer.cpu - none.cpu,
+    );
   }
 
   const [size, entries] = conversations.at(-2) ?? conversations[0];

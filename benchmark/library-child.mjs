@@ -5,7 +5,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 const [name, ...args] = process.argv.slice(2);
 const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-const modelAt = (baseUrl) => ({ id: "m", provider: "mock", api: "openai-completions", baseUrl, input: ["text"], cost, contextWindow: 100_000, maxTokens: 1000 });
+const modelAt = (baseUrl) => ({
+  id: "m",
+  provider: "mock",
+  api: "openai-completions",
+  baseUrl,
+  input: ["text"],
+  cost,
+  contextWindow: 100_000,
+  maxTokens: 1000,
+});
 
 const askers = {
   async ours(model) {
@@ -15,7 +24,11 @@ const askers = {
   // The one protocol's module, which loads much faster than all of pi-ai.
   async peer(model) {
     const { streamSimple } = await import("@earendil-works/pi-ai/api/openai-completions");
-    const stream = streamSimple(model, { messages: [{ role: "user", content: "why?", timestamp: 0 }] }, { apiKey: "k" });
+    const stream = streamSimple(
+      model,
+      { messages: [{ role: "user", content: "why?", timestamp: 0 }] },
+      { apiKey: "k" },
+    );
     for await (const { type, error } of stream) if (type === "error") throw new Error(error.errorMessage);
   },
 };
@@ -42,7 +55,11 @@ async function snapshot() {
   await sleep(5);
   const [start, before] = [performance.now(), process.memoryUsage.rss()];
   await buildConversationContext(entries, { question: "which file did we edit?" });
-  return { time: performance.now() - start, block: delays.max / 1e6, memory: (process.memoryUsage.rss() - before) / 1e6 };
+  return {
+    time: performance.now() - start,
+    block: delays.max / 1e6,
+    memory: (process.memoryUsage.rss() - before) / 1e6,
+  };
 }
 
 console.log(JSON.stringify(await (name === "snapshot" ? snapshot() : calls(askers[name]))));

@@ -5,7 +5,10 @@ import { root, run, scratch, write } from "../__test__/support/system.mjs";
 import { interleave, row, scoped } from "./measure.mjs";
 import { event, startServer } from "./server.mjs";
 
-const child = async (...args) => JSON.parse((await run([process.execPath, "--expose-gc", join(root, "benchmark", "library-child.mjs"), ...args])).stdout);
+const child = async (...args) =>
+  JSON.parse(
+    (await run([process.execPath, "--expose-gc", join(root, "benchmark", "library-child.mjs"), ...args])).stdout,
+  );
 
 export const library = (conversations) =>
   scoped(async (t) => {

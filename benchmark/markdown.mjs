@@ -5,7 +5,13 @@ import { openPager } from "../__test__/support/pager.mjs";
 import { interleave, median, row, timed } from "./measure.mjs";
 
 const [WIDTH, ROWS] = [100, 40];
-const theme = new Proxy({}, { get: (_, name) => (["highlightCode", "codeBlockIndent"].includes(name) ? undefined : (text) => `\x1b[36m${text}\x1b[39m`) });
+const theme = new Proxy(
+  {},
+  {
+    get: (_, name) =>
+      ["highlightCode", "codeBlockIndent"].includes(name) ? undefined : (text) => `\x1b[36m${text}\x1b[39m`,
+  },
+);
 // New text every time, so that no cache of either side helps.
 const random = seeded(7);
 const { word, sentence, codeLine } = writer(random);
@@ -41,7 +47,8 @@ const renderers = {
     return (delta) => (markdown.setText((text += delta)), markdown.render(WIDTH));
   },
 };
-const both = (measure, rounds) => interleave({ ours: () => measure(renderers.ours), peer: () => measure(renderers.peer) }, rounds);
+const both = (measure, rounds) =>
+  interleave({ ours: () => measure(renderers.ours), peer: () => measure(renderers.peer) }, rounds);
 
 export async function markdown() {
   for (const kilobytes of [2, 20, 200]) {

@@ -10,7 +10,8 @@ export async function interleave(contenders, rounds = ROUNDS) {
   for (let round = 0; round < rounds; round++) {
     for (const [name, run] of Object.entries(contenders)) samples[name].push(await run());
   }
-  const medians = (runs) => Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((run) => run[key]))]));
+  const medians = (runs) =>
+    Object.fromEntries(Object.keys(runs[0]).map((key) => [key, median(runs.map((run) => run[key]))]));
   return Object.fromEntries(Object.entries(samples).map(([name, runs]) => [name, medians(runs)]));
 }
 
@@ -23,7 +24,8 @@ export function timed(work) {
 const shown = (value) => (Math.abs(value) >= 100 ? value.toFixed(0) : Number(value.toPrecision(2)));
 
 export function row(measure, ours, peer, unit = "ms") {
-  const versus = peer === undefined ? "| " : `${shown(peer)} ${unit} | ${ours > 0 && peer > 0 ? `${shown(peer / ours)}x` : ""}`;
+  const versus =
+    peer === undefined ? "| " : `${shown(peer)} ${unit} | ${ours > 0 && peer > 0 ? `${shown(peer / ours)}x` : ""}`;
   console.log(`| ${measure} | ${shown(ours)} ${unit} | ${versus} |`);
 }
 

@@ -7,8 +7,10 @@ import { openTerminal, startPi } from "./pi.mjs";
 import { event } from "./server.mjs";
 
 const QUESTION = "/btw which file did we edit?";
-const inPi = (contender, options, work) => () => scoped(async (t) => work(await openTerminal((t.pi = await startPi(t, contender, options))), t.pi));
-const each = (contenders, options, work) => Object.fromEntries(contenders.map((name) => [name, inPi(name, options, work)]));
+const inPi = (contender, options, work) => () =>
+  scoped(async (t) => work(await openTerminal((t.pi = await startPi(t, contender, options))), t.pi));
+const each = (contenders, options, work) =>
+  Object.fromEntries(contenders.map((name) => [name, inPi(name, options, work)]));
 
 async function uses({ terminal, type, ask, settle }) {
   const times = [];
@@ -78,7 +80,10 @@ export async function panel(conversations) {
     row(`Enter → first word, later uses, ${size}`, ours.later, peer.later);
     row(`Enter → request, later uses, ${size}`, ours.request, peer.request);
     row(`A panel that does nothing, ${size}`, floor.first);
-    const pasted = await interleave(each(["ours", "peer"], { entries }, ({ ask }) => ask({ keys: KEYS.paste(QUESTION) + KEYS.enter })), rounds);
+    const pasted = await interleave(
+      each(["ours", "peer"], { entries }, ({ ask }) => ask({ keys: KEYS.paste(QUESTION) + KEYS.enter })),
+      rounds,
+    );
     row(`Paste and Enter at once → first word, first use, ${size}`, pasted.ours.word, pasted.peer.word);
   }
 }
@@ -91,7 +96,10 @@ export async function cpu(conversations) {
 
 export async function blocking(conversations) {
   for (const [size, entries] of conversations) {
-    const { ours, floor } = await interleave(each(["ours", "floor"], { entries, env: { PROBE_BLOCKS: "1" } }, blocks), Math.min(ROUNDS, 3));
+    const { ours, floor } = await interleave(
+      each(["ours", "floor"], { entries, env: { PROBE_BLOCKS: "1" } }, blocks),
+      Math.min(ROUNDS, 3),
+    );
     row(`Longest block while typing the first question, ${size} (peer: the empty panel)`, ours.typing, floor.typing);
     row(`Longest block from Enter on, ${size} (peer: the empty panel)`, ours.asking, floor.asking);
   }

@@ -9,13 +9,24 @@ import { until } from "../__test__/support/wait.mjs";
 import { event, startServer } from "./server.mjs";
 
 const own = (name) => join(root, "benchmark", "extensions", name);
-export const CONTENDERS = { ours: [root], peer: [join(root, "node_modules", "pi-btw")], floor: [own("floor.js")], none: [] };
+export const CONTENDERS = {
+  ours: [root],
+  peer: [join(root, "node_modules", "pi-btw")],
+  floor: [own("floor.js")],
+  none: [],
+};
 
 export async function startPi(t, contender, { entries, env } = {}) {
   const server = await startServer(t);
   const extensions = [...CONTENDERS[contender], own("probe.js")];
   // The window is large enough that nobody compacts.
-  const pi = await setUp(t, { entries, env, extensions, config: { baseUrl: server.baseUrl }, model: { contextWindow: 50_000_000 } });
+  const pi = await setUp(t, {
+    entries,
+    env,
+    extensions,
+    config: { baseUrl: server.baseUrl },
+    model: { contextWindow: 50_000_000 },
+  });
   let words = 0;
   /** Makes the next answer start with a word that is on no screen yet, and gives it. */
   const nextWord = (more = () => {}) => {

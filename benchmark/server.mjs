@@ -11,7 +11,8 @@ export const event = protocol.text;
 export async function startServer(t) {
   const model = { reply: (response) => response.write(event("ok")), cached: 0 };
   const server = createServer(async (request, response) => {
-    await finished(request.resume());
+    // A request that was aborted on its way gets no answer.
+    if (await finished(request.resume()).catch((error) => error)) return;
     model.receivedAt = performance.now();
     await model.reply(response.writeHead(200, { "content-type": "text/event-stream" }));
     response.end(protocol.end("stop", { input: 10, output: 10, cached: model.cached }));

@@ -14,11 +14,17 @@ function build(target) {
   const triple = TRIPLES[target];
   if (!triple) throw new Error(`Unknown target ${target}; use one of ${Object.keys(TRIPLES).join(", ")}`);
   // zig links against an old glibc, or musl, from any Linux machine.
-  const args = [target.startsWith("linux") ? "zigbuild" : "build", "--target", target.endsWith("gnu") ? `${triple}.${GLIBC}` : triple];
+  const args = [
+    target.startsWith("linux") ? "zigbuild" : "build",
+    "--target",
+    target.endsWith("gnu") ? `${triple}.${GLIBC}` : triple,
+  ];
   // musl must be shared for a library to load; on Windows a static runtime spares users its installer.
   const crt = { musl: "-crt-static", msvc: "+crt-static" }[target.split("-")[2]];
   const env = crt ? { RUSTFLAGS: `-C target-feature=${crt}` } : {};
-  const standardLibrary = execFileSync("rustc", ["--print", "target-libdir", "--target", triple], { encoding: "utf8" }).trim();
+  const standardLibrary = execFileSync("rustc", ["--print", "target-libdir", "--target", triple], {
+    encoding: "utf8",
+  }).trim();
   if (!existsSync(standardLibrary)) {
     args.push("-Zbuild-std");
     env.RUSTC_BOOTSTRAP = "1";

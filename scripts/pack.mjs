@@ -38,7 +38,9 @@ export function pack(binaries, destination, version = manifestIn().version) {
   });
   // The platform packages are named only here: `npm ci` fails on optional dependencies that are not published.
   const { scripts: _scripts, devDependencies: _dev, allowScripts: _allowed, ...main } = manifestIn();
-  main.optionalDependencies = Object.fromEntries(Object.keys(TRIPLES).map((target) => [manifestIn("npm", target).name, version]));
+  main.optionalDependencies = Object.fromEntries(
+    Object.keys(TRIPLES).map((target) => [manifestIn("npm", target).name, version]),
+  );
   const files = globSync([...main.files, "README*.md"], { cwd: root }).map((file) => [join(root, file), file]);
   return [...platforms, tarball(main, files)];
 }

@@ -10,9 +10,10 @@ import { root, run, scratch, write } from "./system.mjs";
 import { Terminal } from "./terminal.mjs";
 import { until } from "./wait.mjs";
 
-/** The command that runs the pi installed in `directory`. */
-export function piCommand(directory = root) {
-  const pi = join(directory, "node_modules", "@earendil-works", "pi-coding-agent");
+export const piPackage = join(root, "node_modules", "@earendil-works", "pi-coding-agent");
+
+/** The command that runs the pi package at this path. */
+export function piCommand(pi = piPackage) {
   return [process.execPath, join(pi, JSON.parse(readFileSync(join(pi, "package.json"), "utf8")).bin.pi)];
 }
 

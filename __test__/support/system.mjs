@@ -28,4 +28,3 @@ export async function run([program, ...args], options) {
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
   return { stdout, stderr, code };
 }
-

@@ -4,7 +4,11 @@ export default (pi) => {
   pi.registerCommand("btw", {
     handler: (_args, ctx) => {
       const word = `zq${++uses}qz`;
-      return ctx.ui.custom((_tui, _theme, _keys, done) => ({ render: () => [word], invalidate() {}, handleInput: () => done() }));
+      return ctx.ui.custom((_tui, _theme, _keys, done) => ({
+        render: () => [word],
+        invalidate() {},
+        handleInput: () => done(),
+      }));
     },
   });
 };
