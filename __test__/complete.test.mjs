@@ -169,3 +169,8 @@ test("an endless answer, event or error body ends at its limit", async (t) => {
   await assert.rejects(ask(model), { code: "too_large", message: /8 MiB/ });
   await assert.rejects(ask(model), (error) => error.code === "auth" && error.message.length < 1000);
 });
+
+test("an answer that used every allowed token is cut off, whatever the server says", async (t) => {
+  const provider = await startProvider(t);
+  assert.equal((await ask(provider.model("openai-responses", { maxTokens: 10 }))).stopReason, "length");
+});

@@ -34,6 +34,10 @@ const faults = (elsewhere) => ({
     expect: { code: "not_found", message: /No such model\. Check the model's id/ },
   },
   "spent quota": { script: [(call) => call.fail(429, "You exceeded your current quota")], expect: { code: "quota" } },
+  "a quota per minute": {
+    script: [(call) => call.fail(429, "You exceeded your current quota. Please retry in 1s", NOW), "fine"],
+    expect: { text: "fine" },
+  },
   "429, then an answer": { script: [(call) => call.fail(429, "Slow down", NOW), "fine"], expect: { text: "fine" } },
   "429 with a long wait": {
     script: [(call) => call.fail(429, "Slow down", { "retry-after": "120" })],
@@ -95,7 +99,7 @@ const faults = (elsewhere) => ({
   },
 });
 
-const IDLE_MS = 1500;
+const IDLE_MS = 4000;
 const routes = {
   async direct(t, api) {
     const provider = await startProvider(t);

@@ -4,7 +4,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { assistant, user } from "./support/entries.mjs";
-import { setUp } from "./support/pi.mjs";
+import { piCommand, setUp } from "./support/pi.mjs";
 import { root, scratch } from "./support/system.mjs";
 
 const entries = [user("remember walrus"), assistant("OLD REPLY")];
@@ -56,6 +56,14 @@ describe("without a terminal", { concurrency: 3 }, () => {
       stderr: "btw: Add a question: /btw <question>\n",
       code: 1,
     });
+  });
+
+  test("-p ends quietly when its reader goes away", async (t) => {
+    const chatter = (call) => {
+      const timer = setInterval(() => (call.closed ? clearInterval(timer) : call.say("line\n")), 5);
+    };
+    const pi = await setUp(t, { script: [chatter], command: ["sh", "-c", '"$@" | head -n 1', "sh", ...piCommand()] });
+    assert.deepEqual(await pi.run("-p", "/btw why?"), { stdout: "line\n", stderr: "", code: 0 });
   });
 
   test("--mode json stays JSON Lines and carries the answer or the error", async (t) => {

@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { WebSocketServer } from "ws";
 import { assistant, user } from "./support/entries.mjs";
 import { setUp } from "./support/pi.mjs";
 import { fixture, root, write } from "./support/system.mjs";
-import { APIS } from "./support/protocols.mjs";
+import { APIS, protocols } from "./support/protocols.mjs";
 import { HOLD } from "./support/provider.mjs";
 import { until } from "./support/wait.mjs";
 
@@ -185,6 +186,36 @@ describe("the cached prefix", { concurrency: 3 }, () => {
     assert.equal(asked.requests[1].body.thread, undefined);
     assert.equal(control.requests[1].body.thread.type, "continue");
     assert.equal(asked.requests[2].raw, control.requests[1].raw);
+  });
+
+  test("Codex's WebSocket and its continuation are left to the main conversation", async (t) => {
+    const claims = { "https://api.openai.com/auth": { chatgpt_account_id: "account" } };
+    const config = { apiKey: `header.${btoa(JSON.stringify(claims))}.signature` };
+    const pi = await setUp(t, {
+      api: "openai-codex-responses",
+      config,
+      model: { cost },
+      settings: { transport: "websocket-cached" },
+    });
+    const [protocol, frames] = [protocols["openai-responses"], []];
+    const events =
+      protocol.start() + protocol.text("main") + protocol.end("stop", { input: 1, output: 1, cached: 900 }, "main");
+    new WebSocketServer({ server: pi.provider.server }).on("connection", (socket) =>
+      socket.on("message", (frame) => {
+        frames.push(JSON.parse(frame));
+        for (const [, event] of events.matchAll(/^data: (.*)/gm)) socket.send(event);
+      }),
+    );
+    const rpc = pi.rpc();
+    await rpc.turn("the task");
+    assert.deepEqual([await rpc.btw("why?"), await rpc.btw("--snapshot why?")], [["info: ok"], ["info: main"]]);
+    await rpc.turn("next");
+    const [main, snapshot, next] = frames;
+    assert.equal(pi.provider.requests[0].body.prompt_cache_key, main.prompt_cache_key);
+    assert.deepEqual(
+      [snapshot.previous_response_id, next.previous_response_id, next.input.length],
+      [undefined, "r1", 1],
+    );
   });
 
   test("in the panel, f asks again in full and s shows the prefix; instructions reach a snapshot", async (t) => {

@@ -10,6 +10,7 @@ import { generate } from "selfsigned";
 import { setUp } from "./support/pi.mjs";
 import { fixture, root, run, scratch, write } from "./support/system.mjs";
 import { KEYS } from "./support/terminal.mjs";
+import { until } from "./support/wait.mjs";
 
 async function withProviders(t, options) {
   const pi = await setUp(t, { extensions: [root, fixture("providers.ts")], ...options });
@@ -111,6 +112,15 @@ describe("providers", { concurrency: 3 }, () => {
     await terminal.sees("asking");
     terminal.press(KEYS.esc, KEYS.altSlash);
     await terminal.sees("cancelled");
+  });
+
+  test("Esc closes the socket of a request through pi", async (t) => {
+    const pi = await withProviders(t, { btw: { model: "keyless/x" }, script: [(call) => call.say("some text")] });
+    const terminal = await pi.terminal();
+    await terminal.submit("/btw why?");
+    await terminal.sees("some text");
+    terminal.press(KEYS.esc);
+    await until(() => pi.provider.requests[0].closed);
   });
 
   test("--api-key", async (t) => {

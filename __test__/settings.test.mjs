@@ -104,6 +104,11 @@ describe("btw.json", { concurrency: 3 }, () => {
     assert.equal(saved(), CLEAN);
   });
 
+  test("a model whose id has spaces or is not ASCII can be chosen", async (t) => {
+    const { rpc } = await session(t, { config: { models: [{ id: "m1" }, { id: "通义 千问" }] } });
+    assert.deepEqual(await rpc.btw("model mock/通义 千问"), ["info: /btw model: mock/通义 千问"]);
+  });
+
   test("words that only start like a setting are a question", async (t) => {
     const { rpc, provider } = await session(t);
     for (const [args, question = args] of [

@@ -1,12 +1,13 @@
 // npm run dist [-- <target>… | --pack-only]
 // Builds the targets' binaries into dist/binaries, then packs every binary there and the main package into dist.
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, mkdirSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { cargoArtifact, root } from "./cargo.mjs";
 import { TRIPLES, pack } from "./pack.mjs";
 
 const GLIBC = "2.17";
+const MAX_BINARY_BYTES = 10_000_000;
 const dist = join(root, "dist");
 const binary = (target) => join(dist, "binaries", `${target}.node`);
 
@@ -30,6 +31,7 @@ function build(target) {
     env.RUSTC_BOOTSTRAP = "1";
   }
   copyFileSync(cargoArtifact(args, env), binary(target));
+  if (statSync(binary(target)).size > MAX_BINARY_BYTES) throw new Error(`The ${target} binary is over 10 MB`);
 }
 
 const args = process.argv.slice(2);

@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { cpSync, globSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, globSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { root } from "./cargo.mjs";
@@ -13,7 +13,6 @@ export const TRIPLES = {
   "darwin-arm64": "aarch64-apple-darwin",
   "win32-x64-msvc": "x86_64-pc-windows-msvc",
 };
-const MAX_BINARY_BYTES = 10_000_000;
 
 const manifestIn = (...directory) => JSON.parse(readFileSync(join(root, ...directory, "package.json"), "utf8"));
 
@@ -33,7 +32,6 @@ export function pack(binaries, destination, version = manifestIn().version) {
   };
 
   const platforms = Object.entries(binaries).map(([target, path]) => {
-    if (statSync(path).size > MAX_BINARY_BYTES) throw new Error(`The ${target} binary is over 10 MB`);
     return tarball({ ...manifestIn("npm", target), main: `btw-${version}.node` }, [[path, `btw-${version}.node`]]);
   });
   // The platform packages are named only here: `npm ci` fails on optional dependencies that are not published.

@@ -51,7 +51,7 @@ pub fn run(arguments: &str, host: &Host) -> Result<Next> {
         ("" | "--", _) if rest.is_empty() => Ok(Next::Open { to_type: true }),
         ("--", _) => ask(rest, None),
         ("clear", _) if rest.is_empty() => Ok(Next::Clear),
-        (_, Some(&(_, key))) if is_value => setting(key, rest, host),
+        (_, Some(&(_, key))) if is_value || host.models.iter().any(|model| model == rest) => setting(key, rest, host),
         _ => ask(arguments, None),
     }
 }

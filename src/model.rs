@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde::{Deserialize, Serialize};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,24 +38,24 @@ pub struct Model {
     pub provider: String,
     pub api: String,
     pub base_url: String,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub reasoning: bool,
     /// A level's name on the wire; `None` marks a level that the model lacks.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub thinking_level_map: HashMap<String, Option<String>>,
     /// Zero when unknown, as is `max_tokens`.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "count")]
     pub context_window: usize,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "count")]
     pub max_tokens: usize,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub cost: Prices,
     /// Cache lifetimes in seconds.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub prompt_cache: HashMap<String, f64>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub headers: Headers,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub compat: Map<String, Value>,
     #[serde(flatten)]
     pub other: Map<String, Value>,
@@ -127,11 +128,16 @@ impl Prices {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Usage {
+    #[serde(deserialize_with = "count")]
     pub input: u32,
+    #[serde(deserialize_with = "count")]
     pub output: u32,
+    #[serde(deserialize_with = "count")]
     pub cache_read: u32,
+    #[serde(deserialize_with = "count")]
     pub cache_write: u32,
     /// US dollars, where the provider or pi has said what the request cost.
+    #[serde(deserialize_with = "or_default")]
     pub cost: f64,
 }
 
@@ -143,4 +149,13 @@ impl Usage {
     pub fn prompt(&self) -> usize {
         self.input as usize + self.cached()
     }
+}
+
+/// Extensions work out their models and usage themselves, and pi accepts a null, a NaN or a fraction from them.
+fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(from: D) -> Result<T, D::Error> {
+    Ok(serde_json::from_value(Value::deserialize(from)?).unwrap_or_default())
+}
+
+fn count<'de, D: Deserializer<'de>, T: TryFrom<u32> + Default>(from: D) -> Result<T, D::Error> {
+    Ok(T::try_from(or_default::<_, f64>(from)? as u32).unwrap_or_default())
 }

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import { json } from "node:stream/consumers";
+import { createZstdDecompress } from "node:zlib";
 import { protocols } from "./protocols.mjs";
 import { until } from "./wait.mjs";
 
@@ -80,7 +81,8 @@ class Exchange {
 export async function startProvider(t, { script = [], fallback = "ok", tls } = {}) {
   const requests = [];
   const handle = async (request, response) => {
-    const body = await json(request).catch(() => undefined);
+    const bytes = request.headers["content-encoding"] === "zstd" ? request.pipe(createZstdDecompress()) : request;
+    const body = await json(bytes).catch(() => undefined);
     if (!body) return response.destroy();
     const exchange = new Exchange(request, response, body);
     requests.push(exchange);

@@ -30,7 +30,7 @@ const QUOTA: &[&str] = &[
     "current quota",
     "credit balance",
     "insufficient balance",
-    "billing",
+    "billing_",
     "usage limit",
     "usage_limit",
     "余额不足",
@@ -82,7 +82,8 @@ pub fn diagnose(head: &Head, body: &str) -> Failure {
     let code = match status {
         Some(300..400) => Code::Redirect,
         Some(402) => Code::Quota,
-        Some(400 | 403 | 429) if says(QUOTA) => Code::Quota,
+        // Gemini calls a limit per minute a quota too, and then says when to come back.
+        Some(400 | 403 | 429) if says(QUOTA) && !says(&["retry in"]) => Code::Quota,
         Some(401 | 403) => Code::Auth,
         Some(400) if says(&["api key not valid", "api_key_invalid"]) => Code::Auth,
         Some(404) => Code::NotFound,

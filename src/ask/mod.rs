@@ -53,11 +53,12 @@ pub async fn complete(request: &Request, background: &Background, report: &dyn F
             None => relay::send(request, &plan, &mut draft).await,
         };
         draft.close();
-        let failure = match sent.and_then(|()| verdict(&draft)) {
+        let failure = match sent.and_then(|()| verdict(&draft, plan.max_tokens.unwrap_or(request.model.max_tokens))) {
             Ok(stop_reason) => return Ok(answer(request, &plan, draft, stop_reason)),
             Err(failure) => failure,
         };
 
+        let may_relay = request.host.is_some() && wire.is_some() && plan.prefix.is_none();
         match failure.code {
             _ if !draft.text.is_empty() => return Err(final_failure(failure, request, draft)),
             Code::ToolCall if plan.prefix.is_some() => plan = planner.snapshot(),
@@ -68,13 +69,9 @@ pub async fn complete(request: &Request, background: &Background, report: &dyn F
             Code::ContextOverflow if !halved && plan.context.kind == Mode::Snapshot => {
                 (plan, halved) = (planner.halved(&plan), true)
             }
-            // pi may know a way that Rust does not.
-            Code::Network | Code::BadRequest | Code::InvalidArgument
-                if request.host.is_some() && plan.prefix.is_none() && wire.take().is_some() =>
-            {
-                // A lost connection is also a retry, and uses one up.
-                delays.by_ref().take(usize::from(failure.code == Code::Network)).count();
-            }
+            // pi may know a way that Rust does not. After a lost connection, that is the first retry.
+            Code::Network if may_relay => (wire, _) = (None, delays.next()),
+            Code::BadRequest | Code::InvalidArgument if may_relay => wire = None,
             Code::RateLimited | Code::ServerError | Code::Network => {
                 let delay = delays.next().map(|delay| failure.retry_after.unwrap_or(delay));
                 let Some(delay) = delay.filter(|&delay| delay <= MAX_RETRY_AFTER) else {
@@ -125,8 +122,11 @@ fn announce(request: &Request, plan: &Plan, draft: &Draft) {
 }
 
 /// Whether a stream that ended without an error holds a whole answer.
-fn verdict(draft: &Draft) -> Result<StopReason> {
-    match draft.stop.ok_or_else(fault::cut_short)? {
+fn verdict(draft: &Draft, max_tokens: usize) -> Result<StopReason> {
+    let stated = draft.stop.ok_or_else(fault::cut_short)?;
+    // llama.cpp's Responses API calls an answer complete when it has only run out of tokens.
+    let is_at_limit = max_tokens > 0 && draft.usage.output as usize == max_tokens;
+    match if is_at_limit { StopReason::Length } else { stated } {
         _ if draft.called_tool => Err(Failure::new(Code::ToolCall, "")),
         StopReason::Length if draft.text.is_empty() => {
             Err(Failure::new(Code::EmptyAnswer, "its output limit ran out before any text"))

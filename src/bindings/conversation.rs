@@ -38,6 +38,11 @@ impl Conversation {
         Self { inner: context::Conversation::default(), follows_branch }
     }
 
+    #[napi]
+    pub fn clear(&mut self) {
+        self.inner = context::Conversation::default();
+    }
+
     /// Reads some of the entries not seen yet. True once all are read.
     #[napi]
     pub fn read<'a>(&mut self, env: &'a Env, entries: Unknown) -> Result<Unknown<'a>> {
@@ -69,8 +74,10 @@ impl Conversation {
     }
 
     #[napi]
-    pub fn snapshot<'a>(&self, env: &'a Env, options: Unknown) -> Result<Object<'a>> {
-        let (conversation, options) = (self.inner.clone(), Js(options));
+    pub fn snapshot<'a>(&mut self, env: &'a Env, options: Unknown) -> Result<Object<'a>> {
+        // JavaScript's collector cannot see how large this is, so it must not be left for it to free.
+        let conversation = if self.follows_branch { self.inner.clone() } else { std::mem::take(&mut self.inner) };
+        let options = Js(options);
         job::start(env, options.get(c"signal"), || {
             let SnapshotOptions { question, max_chars, context_window, system_prompt } =
                 options.parse::<Option<_>>("options")?.unwrap_or_default();

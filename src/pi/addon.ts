@@ -17,6 +17,7 @@ export interface Addon {
 }
 
 export interface Conversation {
+  clear(): void;
   read(entries: readonly unknown[]): boolean;
   prepare(systemPrompt: string): Promise<void>;
   snapshot(options: unknown): Promise<string>;

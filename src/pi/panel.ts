@@ -27,6 +27,8 @@ export class Panel {
   send(input: Input): void {
     this.dispatch(input);
     this.view?.refreshSoon();
+    // The view holds the follow-up line and its history.
+    if (input.type === "clear") this.view = undefined;
   }
 
   /** Whether a key that is on its way elsewhere was meant for the panel. */

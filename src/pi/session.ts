@@ -6,7 +6,7 @@ import type { Send } from "./addon.ts";
 import { answer, failed } from "./answer.ts";
 import { dropOldReply, reporterFor } from "./output.ts";
 import { Panel } from "./panel.ts";
-import { conversationOf } from "./transcript.ts";
+import { conversationOf, forget } from "./transcript.ts";
 import type { Main } from "./watch.ts";
 
 export class Session {
@@ -21,6 +21,8 @@ export class Session {
     private readonly main: Main,
     shortcut: string,
   ) {
+    // Whoever was reading, such as `head`, has gone.
+    if (!ctx.hasUI) process.stdout.on("error", () => this.ended.abort());
     if (ctx.mode === "tui")
       this.panel = new Panel(this.addon, ctx, main, shortcut, (value) => this.run(`model ${value}`));
   }
@@ -56,6 +58,7 @@ export class Session {
 
   end(): void {
     this.ended.abort();
+    forget(this.ctx);
     this.panel?.send({ type: "clear" });
   }
 

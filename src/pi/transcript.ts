@@ -18,6 +18,8 @@ export async function conversationOf(addon: Addon, ctx: ExtensionContext, signal
   return conversation;
 }
 
+export const forget = (ctx: ExtensionContext): void => conversations.get(ctx.sessionManager)?.clear();
+
 /** The main agent at this instant: facts for Rust, and the messages of a prefix should Rust choose one. */
 export function observe(ctx: ExtensionContext): {
   facts: object;
