@@ -119,6 +119,12 @@ test("a repeated read counts once, and the newer version of a file wins", async 
   assert.match(tight, /2222/);
 });
 
+test("a file that is read back as it was written is not an older version", async () => {
+  const write = tool("write", { path: "a.txt", content: "one" }, "ok");
+  assert.doesNotMatch(await build(branch(write, tool("read", { path: "a.txt" }, "one"))), /older/);
+  assert.match(await build(branch(write, tool("read", { path: "a.txt" }, "two"))), /§ call \(older version\)/);
+});
+
 test("text arguments appear as text", async () => {
   const snapshot = await build(
     branch(tool("edit", { edits: [{ newText: 'say("a\\b")\n\tdone' }], path: "a.py" }, "ok")),

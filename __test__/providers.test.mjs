@@ -133,6 +133,15 @@ describe("providers", { concurrency: 3 }, () => {
     assert.deepEqual([side.route, side.headers.authorization], ["direct", "Bearer from-the-flag"]);
   });
 
+  test("a vendor's key in the environment goes direct, unless its SDK would read more there", async (t) => {
+    const providers = ({ origin }) => ({ openai: { baseUrl: `${origin}/v1` } });
+    const pi = await setUp(t, { providers, env: { OPENAI_API_KEY: "sk-from-env" } });
+    const args = ["--model", "openai/gpt-4.1"];
+    assert.equal((await both(pi, args)).route, "direct");
+    pi.env.OPENAI_PROJECT_ID = "mine";
+    assert.equal((await both(pi, args)).headers["openai-project"], "mine");
+  });
+
   test("a gateway that needs the session header", async (t) => {
     const providers = ({ origin }) => ({
       opencode: { baseUrl: `${origin}/v1`, api: "openai-completions", apiKey: "k", models: [{ id: "x" }] },

@@ -133,11 +133,17 @@ pub fn outline(branch: &[Arc<Entry>], system_prompt: Option<&Entry>, in_flight: 
     instructions.into_iter().chain(items).collect()
 }
 
+/// A `write` call holds the content among its other arguments.
+fn same_content(a: &Item, b: &Item) -> bool {
+    let (a_text, b_text) = (&a.block.text, &b.block.text);
+    if a.kind() == b.kind() { a_text == b_text } else { a_text.contains(b_text) || b_text.contains(a_text) }
+}
+
 fn mark_outdated(items: &mut [Item]) {
-    let mut newest: HashMap<&str, &str> = HashMap::default();
+    let mut newest: HashMap<&str, &Item> = HashMap::default();
     let mut outdated = Vec::new();
     for (index, item) in items.iter().enumerate().rev() {
-        if item.file().is_some_and(|file| *newest.entry(file).or_insert(&item.block.text) != item.block.text) {
+        if item.file().is_some_and(|file| !same_content(item, newest.entry(file).or_insert(item))) {
             outdated.push(index);
         }
     }

@@ -25,6 +25,8 @@ use crate::printable::printable;
 
 /// About 50 µs to lay out. Its last quarter is lookahead: emphasis or a link that is shorter is never cut.
 const WINDOW_BYTES: usize = 4096;
+/// Text with no resume point in 32 KiB, such as endless nesting, is ended there and goes on as a new block.
+const MAX_WIDENINGS: u32 = 3;
 
 #[derive(Default)]
 struct Settled {
@@ -104,7 +106,7 @@ impl Document {
         let first = divide(&mut events, &text, skip);
 
         let cut = if is_last { None } else { resume::find(&text, &events, skip + size / 4..skip + size * 3 / 4) };
-        if cut.is_none() && !is_last {
+        if cut.is_none() && !is_last && settled.widenings < MAX_WIDENINGS {
             settled.widenings += 1;
             return true;
         }
@@ -113,14 +115,17 @@ impl Document {
         cut.as_ref().map_or(&events, |cut| &cut.before)[first..]
             .iter()
             .for_each(|(event, range)| layout.event(event, range));
-        let Some(cut) = cut else {
-            layout.flush();
+        match cut {
+            Some(_) => layout.pause(),
+            None => layout.flush(),
+        }
+        if is_last {
             return false;
-        };
-        layout.pause();
+        }
+        let (at, lead) = cut.map_or((text.len(), String::new()), |cut| (cut.at, cut.lead));
         *settled = Settled {
-            at: settled.at + cut.at - skip,
-            lead: cut.lead,
+            at: settled.at + at - skip,
+            lead,
             state,
             lines: out.lines.len(),
             code_blocks: out.code.len(),

@@ -6,6 +6,9 @@ use std::cell::RefCell;
 use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
+/// Twice the longest emoji. A longer pile of marks is cut, and each piece takes a column, so that it wraps.
+const MAX_CELL_BYTES: usize = 72;
+
 pub struct Ruler<'a> {
     host: &'a dyn Fn(&str) -> usize,
     known: RefCell<HashMap<String, usize>>,
@@ -32,7 +35,10 @@ impl<'a> Ruler<'a> {
                 Some(width) if chars.next().is_none_or(|next| plain_width(next).is_some()) => {
                     (&rest[..first.len_utf8()], width)
                 }
-                _ => rest.graphemes(true).next().map(|cell| (cell, self.ask(cell)))?,
+                _ => {
+                    let cell = rest[..rest.floor_char_boundary(MAX_CELL_BYTES)].graphemes(true).next()?;
+                    (cell, self.ask(cell).max(usize::from(cell.len() > MAX_CELL_BYTES / 2)))
+                }
             };
             at += cell.len();
             Some((at - cell.len(), cell, width))

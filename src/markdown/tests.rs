@@ -40,6 +40,16 @@ fn windows_give_the_lines_of_a_single_pass() {
 }
 
 #[test]
+fn text_with_no_resume_point_still_settles_and_is_kept() {
+    for piece in ["> ", "[", "`a``", "\u{301}"] {
+        let source = format!("a{}end", piece.repeat(100_000));
+        let document = laid_out(&source, 0);
+        assert!(source.len() - document.settled.at <= WINDOW_BYTES << MAX_WIDENINGS, "{piece}");
+        assert!(document.lines().iter().map(Line::content).collect::<String>().ends_with("end"), "{piece}");
+    }
+}
+
+#[test]
 fn only_a_window_of_a_long_block_stays_unsettled() {
     for source in long_blocks() {
         let unsettled = source.len() - laid_out(&source, 0).settled.at;

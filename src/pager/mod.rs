@@ -205,9 +205,8 @@ impl Pager {
 
     fn show(&mut self) {
         (self.unseen, self.drawn) = Default::default();
-        if !std::mem::replace(&mut self.open, true) {
-            self.effects.push(Effect::Show);
-        }
+        self.open = true;
+        self.effects.push(Effect::Show);
     }
 
     fn hide(&mut self) {

@@ -19,6 +19,9 @@ export type PiSettings = ReturnType<ExtensionAPI["getSettings"]>;
 const compat = ai as typeof ai & { streamSimple: Stream; getProviders(): string[] };
 const isAtLeast = (version: string): boolean => VERSION.localeCompare(version, "en", { numeric: true }) >= 0;
 
+/** Proxies, and what the vendors' SDKs read by themselves. */
+const SHAPING_ENV = /^((https?|all)_proxy|openai_(org|project)_id|(openai|anthropic)_custom_headers)$/i;
+
 /** `context_with_system` hands over each main request. */
 export const canReplay = isAtLeast("0.87");
 
@@ -34,15 +37,17 @@ export function routeFacts(
   // Rust's requests are checked against pi 1.11's.
   if (!isAtLeast("1.11") || !auth) return { customised: true };
   const registry = ctx.modelRegistry;
-  const isProxied = ["http_proxy", "https_proxy", "all_proxy"].some(
-    (name) => process.env[name] || process.env[name.toUpperCase()],
-  );
+  const isShapedByEnv = Object.keys(process.env).some((name) => SHAPING_ENV.test(name) && process.env[name]);
   const isExtended = registry.getRegisteredProviderIds().includes(model.provider);
   const hasOwnEnv = Object.keys(auth.env ?? {}).length > 0;
   return {
     builtIn: compat.getProviders().includes(model.provider),
     customised:
-      isProxied || isExtended || hasOwnEnv || registry.isUsingOAuth(model) || settings.thinkingBudgets !== undefined,
+      isShapedByEnv ||
+      isExtended ||
+      hasOwnEnv ||
+      registry.isUsingOAuth(model) ||
+      settings.thinkingBudgets !== undefined,
     identity: ai.getIdentityHeaders(model, identity),
   };
 }

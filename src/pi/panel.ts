@@ -62,7 +62,7 @@ export class Panel {
     const { ui } = this.ctx;
     switch (effect.type) {
       case "show":
-        return this.unmount ?? this.mount();
+        return this.view?.focused || this.mount();
       case "hide":
         return this.unmount?.();
       case "draw":
@@ -95,6 +95,8 @@ export class Panel {
   }
 
   private mount(): Promise<void> {
+    // An older pi does not put the view back after a dialog.
+    this.unmount?.();
     return this.ctx.ui.custom<void>((tui, theme, _keybindings, done) => {
       const view = (this.view ??= new View(tui, theme, this.shortcut, {
         pager: () => this.pager,
