@@ -4,6 +4,9 @@ import { load } from "../native.js";
 import type { Session } from "./pi/session.ts";
 import { watchMain } from "./pi/watch.ts";
 
+/** Lets pi draw a key before any work is done on its account. */
+const AFTER_ECHO_MS = 5;
+
 export default function btw(pi: ExtensionAPI): void {
   const main = watchMain(pi);
   let context: ExtensionContext;
@@ -45,12 +48,9 @@ export default function btw(pi: ExtensionAPI): void {
       handler: async () => (await ready()).show(),
     });
     // While a question is being typed there is time to read the conversation, so that Enter finds it done.
-    const prepare = (): unknown =>
-      ctx.ui.getEditorText().startsWith("/bt") && ready().then((session) => session.prepare());
+    const prepare = async (): Promise<unknown> => ctx.ui.getEditorText().startsWith("/bt") && (await ready()).prepare();
     ctx.ui.onTerminalInput((data) => {
-      Promise.resolve()
-        .then(prepare)
-        .catch(() => {});
+      setTimeout(() => prepare().catch(() => {}), AFTER_ECHO_MS).unref();
       return session?.intercept(data);
     });
   });

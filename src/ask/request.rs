@@ -99,7 +99,7 @@ pub enum Event {
         context: ContextUsed,
         sent: String,
     },
-    /// The main conversation's messages that went before `sent`.
+    /// The next few of the main conversation's messages, which went first.
     Prefix {
         sent: String,
     },

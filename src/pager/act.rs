@@ -117,7 +117,7 @@ impl Pager {
                 self.show_latest_turn();
             }
             Action::ShowSent => {
-                let sent = self.in_view(|turn| Some(turn.sent.clone()).filter(|sent| !sent.is_empty()));
+                let sent = self.in_view(Turn::sent);
                 self.toggle_sheet("sent to the model", sent.unwrap_or_else(|| "Nothing was sent.".into()));
             }
             Action::ShowHelp => {

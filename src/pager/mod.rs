@@ -177,7 +177,6 @@ impl Pager {
         end(turn);
         self.unseen = (!self.open).then(|| turn.is_complete());
         self.threads.advance(now, &mut self.effects);
-        self.effects.push(Effect::Draw);
     }
 
     fn reopen(&mut self, to_type: bool) {

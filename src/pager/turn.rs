@@ -42,7 +42,9 @@ pub struct Turn {
     pub mode: Option<Mode>,
     pub answer: Document,
     pub model: String,
-    pub sent: String,
+    /// What was sent: the main conversation, if it was, and then the rest.
+    prefix: String,
+    sent: String,
     pub state: State,
     context: ContextUsed,
     warnings: Vec<String>,
@@ -57,7 +59,7 @@ pub struct Turn {
 
 impl Turn {
     pub fn new(id: TurnId, question: String, mode: Option<Mode>, now: Instant) -> Self {
-        let (answer, model, sent, context, warnings, head, foot) = Default::default();
+        let (answer, model, prefix, sent, context, warnings, head, foot) = Default::default();
         let state = State::Queued;
         Self {
             id,
@@ -65,6 +67,7 @@ impl Turn {
             mode,
             answer,
             model,
+            prefix,
             sent,
             state,
             context,
@@ -98,10 +101,11 @@ impl Turn {
         self.last_news = now;
         match event {
             Event::Asking { model, context, sent } => {
+                self.prefix.clear();
                 (self.model, self.context, self.sent, self.state) =
                     (one_line(&model, 60), context, sent, State::Waiting);
             }
-            Event::Prefix { sent } => self.sent.insert_str(0, &sent),
+            Event::Prefix { sent } => self.prefix.push_str(&sent),
             Event::Warning { text } => {
                 self.warnings.push(text);
                 self.head_width = 0;
@@ -127,6 +131,10 @@ impl Turn {
     pub fn marked_answer(&self) -> String {
         let source = self.answer.source();
         if self.is_complete() { source.into() } else { format!("{source}\n\n{INCOMPLETE}") }
+    }
+
+    pub fn sent(&self) -> Option<String> {
+        (!self.sent.is_empty()).then(|| format!("{}{}", self.prefix, self.sent))
     }
 
     pub fn as_history(&self) -> Option<ask::Turn> {

@@ -1,11 +1,16 @@
 // Makes a request through pi on Rust's order, and reports what happens. Rust judges it.
 import { randomUUID } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import * as ai from "@earendil-works/pi-ai";
 import type { AssistantMessage, Message, SimpleStreamOptions } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Order, Send } from "./addon.ts";
 import { type PiSettings, identity, streamThroughPi } from "./host.ts";
 import type { Target } from "./model.ts";
+
+const MAX_REDIRECTS = 5;
+/** About a millisecond of copying. */
+const MESSAGES_PER_SLICE = 50;
 
 export interface Relay extends Target {
   settings: PiSettings;
@@ -39,12 +44,14 @@ export async function relay(
   };
 
   const send = async (fetch?: SimpleStreamOptions["fetch"]): Promise<AssistantMessage> => {
+    let shown: Promise<void> | undefined;
     const stream = streamThroughPi(ctx, auth)(model, context, { ...options, fetch });
     for await (const event of stream) {
-      if (event.type === "start" && prefix) report({ type: "prefix", messages: prefix });
+      if (event.type === "start" && prefix) shown ??= reportPrefix(prefix, report);
       if (event.type === "text_delta") report({ type: "text", text: event.delta });
       if (event.type.startsWith("thinking")) report({ type: "thinking" });
     }
+    await shown;
     return stream.result();
   };
   try {
@@ -70,7 +77,13 @@ export async function relay(
   }
 }
 
-const MAX_REDIRECTS = 5;
+/** For the `s` view. In slices, so that a long conversation holds up neither the first word nor pi. */
+async function reportPrefix(prefix: Message[], report: Send): Promise<void> {
+  for (let at = 0; at < prefix.length; at += MESSAGES_PER_SLICE) {
+    await nextTurn();
+    report({ type: "prefix", messages: prefix.slice(at, at + MESSAGES_PER_SLICE) });
+  }
+}
 
 /** `fetch` itself would follow a redirect anywhere, with the conversation and most kinds of key. */
 function sameOriginFetch(report: Send): typeof fetch {
