@@ -22,7 +22,7 @@ const ask = (context, kind) => () =>
       entries: [user("Read the sources."), ...reads.flat(), assistant("I have read them.")],
       extensions: [root, join(root, "benchmark", "extensions", "meter.ts")],
       config: { baseUrl: process.argv[2] },
-      model: { contextWindow: 8192, maxTokens: 32 },
+      model: { maxTokens: 32 },
       settings: { compaction: { enabled: false } },
     });
     const rpc = pi.rpc();

@@ -1,4 +1,5 @@
 // npm run soak: 5,000 calls, 100 at a time, aborted at random moments. All must settle and leave nothing. Linux only.
+// It runs with a small young generation, whose growth in V8 would otherwise look like a leak.
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -51,7 +52,7 @@ await scoped(async (t) => {
   for (let thousand = 1; thousand <= 5; thousand++) {
     await Promise.all(random.many(100, worker));
     readings.push(await held());
-    console.log({ ...outcomes, ...readings.at(-1) });
+    console.log(JSON.stringify({ ...outcomes, ...readings.at(-1) }));
   }
   const [warm, last] = [readings[1], readings.at(-1)];
   assert.deepEqual([last.files, last.threads], [warm.files, warm.threads]);
