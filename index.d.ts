@@ -3,7 +3,7 @@
  * speakers and marked gaps. The ranking runs off the JavaScript thread.
  *
  * @param entries What `sessionManager.getBranch()` returns, oldest first. Compactions and context edits are
- * applied; unknown or malformed entries are skipped. At most 1,000,000.
+ * applied; unknown or malformed entries are skipped. At most 1,000,000, with 250 million characters.
  * @returns A string whose `.length` is at most `maxChars`; empty for an empty conversation.
  * @throws {SideQuestionError} `invalid_argument`, `too_large` or `addon_missing`; or `signal.reason` on abort.
  */

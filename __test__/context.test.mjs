@@ -197,6 +197,7 @@ test("malformed, cyclic, deep and throwing entries are skipped or cut", async ()
   const calls = [
     tool("a", cyclic, "one"),
     tool("b", wide, "two"),
+    tool("shared", Array(100_000).fill("x".repeat(1e6)), "three"),
     tool("c", { n: NaN, f() {}, big: 1n }, "lone \ud83d"),
   ];
   const snapshot = await build([...odd, ...branch(calls, user("still here"))]);
@@ -208,6 +209,7 @@ test("wrong arguments and input past a limit are refused by name", async () => {
   await assert.rejects(build([], { maxChars: -1 }), { code: "invalid_argument", message: /maxChars/ });
   await assert.rejects(build([], { signal: {} }), { code: "invalid_argument", message: /signal/ });
   await assert.rejects(build([], { question: "?".repeat(100_001) }), { code: "too_large" });
+  await assert.rejects(build(Array(100_000).fill(user("x".repeat(1e6)))), { code: "too_large" });
   await assert.rejects(build(Object.assign([], { length: 2_000_000 })), { code: "too_large" });
 });
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { WebSocketServer } from "ws";
 import { assistant, user } from "./support/entries.mjs";
+import { conversation } from "./support/generate.mjs";
 import { setUp } from "./support/pi.mjs";
 import { fixture, root, write } from "./support/system.mjs";
 import { APIS, protocols } from "./support/protocols.mjs";
@@ -159,6 +160,16 @@ describe("the cached prefix", { concurrency: 3 }, () => {
     assert.match((await rpc.btw("--full why?")).join(), /^warning: .*does not fit.*,info: one$/);
     await rpc.turn("next");
     assert.match((await rpc.btw("--full why?")).join(), /^warning: .*does not fit.*,info: two$/);
+  });
+
+  test("a snapshot for an 8,192-token model leaves room for the answer through pi, and is halved on overflow", async (t) => {
+    const script = [(call) => call.fail(400, "request exceeds the available context size"), "fits"];
+    const extensions = [root, fixture("through-pi.ts")];
+    const pi = await setUp(t, { script, extensions, entries: conversation(200_000), model: { contextWindow: 8192 } });
+    assert.equal((await pi.run("-p", "/btw why?")).stdout, "fits\n");
+    const [first, second] = pi.provider.requests;
+    assert.ok(first.prompt.length > 5000 && second.prompt.length < first.prompt.length * 0.55);
+    assert.ok(first.body.max_completion_tokens >= 1000);
   });
 
   test("images.blockImages holds", async (t) => {

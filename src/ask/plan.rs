@@ -108,7 +108,7 @@ impl<'a> Planner<'a> {
     fn total(&self) -> usize {
         match self.background {
             Background::Given(text) => Size::of(text).chars,
-            Background::Session { conversation, .. } => conversation.size_from(0).chars,
+            Background::Session { conversation, .. } => conversation.chars(),
         }
     }
 }

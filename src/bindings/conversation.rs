@@ -49,10 +49,10 @@ impl Conversation {
         returned(env, || {
             let (entries, started) = (Js(entries), Instant::now());
             let length = entries.length().ok_or_else(|| invalid("entries: expected an array"))? as usize;
-            context::check_entry_count(length)?;
             if self.follows_branch {
                 self.inner.rewind_to(|index| entries.at(index as u32)?.string(c"id"));
             }
+            self.inner.check_limits(length)?;
             while self.inner.entry_count() < length && started.elapsed() < SLICE {
                 self.inner.push(
                     entries.at(self.inner.entry_count() as u32).map(|entry| Entry::read(&entry)).unwrap_or_default(),

@@ -13,6 +13,8 @@ use crate::failure::{self, Code, Failure};
 const MAX_DEPTH: usize = 32;
 /// Shared references can make a small object an exponentially large tree.
 const MAX_VALUES: usize = 200_000;
+/// Text counts towards that too, so that copying stops after about 100 MB.
+const BYTES_PER_VALUE: usize = 512;
 const LEFT_OUT: &str = "[…]";
 
 #[derive(Clone, Copy)]
@@ -70,7 +72,11 @@ impl<'a> Js<'a> {
     fn copy(&self, ancestors: &mut Vec<Unknown<'a>>, budget: &mut usize) -> Value {
         let Some(object) = self.object() else {
             return match self.kind() {
-                ValueType::String => self.text().into(),
+                ValueType::String => {
+                    let text = self.text().unwrap_or_default();
+                    *budget = budget.saturating_sub(text.len() / BYTES_PER_VALUE);
+                    text.into()
+                }
                 ValueType::Boolean => self.0.coerce_to_bool().ok().into(),
                 ValueType::Number => {
                     self.0.coerce_to_number().and_then(|number| number.get_double()).map_or(Value::Null, number)

@@ -30,24 +30,16 @@ use terms::Vocabulary;
 use crate::failure::{Code, Failure, Result};
 
 pub const SNAPSHOT_CHARS: usize = 40_000;
-/// A hundred times a very long session.
+/// Both are many times the longest sessions.
 const MAX_ENTRIES: usize = 1_000_000;
-
-pub fn check_entry_count(count: usize) -> Result<()> {
-    match count {
-        ..=MAX_ENTRIES => Ok(()),
-        _ => Err(Failure::new(
-            Code::TooLarge,
-            format!("The conversation has {count} entries; the limit is {MAX_ENTRIES}."),
-        )),
-    }
-}
+const MAX_CHARS: usize = 250_000_000;
 
 /// One branch of a session. A clone is cheap and shares all work done on the entries, so a question runs on
 /// its own thread while the branch grows.
 #[derive(Clone, Default)]
 pub struct Conversation {
     branch: Vec<Arc<Entry>>,
+    chars: usize,
     work: Arc<Mutex<Work>>,
 }
 
@@ -73,7 +65,14 @@ impl Conversation {
         self.branch.len()
     }
 
+    /// Whether reading may go on to a branch of this many entries.
+    pub fn check_limits(&self, entries: usize) -> Result<()> {
+        let limit = format!("The conversation is over the limit of {MAX_ENTRIES} entries or {MAX_CHARS} characters.");
+        if entries > MAX_ENTRIES || self.chars > MAX_CHARS { Err(Failure::new(Code::TooLarge, limit)) } else { Ok(()) }
+    }
+
     pub fn push(&mut self, entry: Entry) {
+        self.chars += entry.blocks.iter().map(|block| block.size.chars).sum::<usize>();
         self.branch.push(Arc::new(entry));
     }
 
@@ -82,6 +81,7 @@ impl Conversation {
     pub fn rewind_to(&mut self, id_at: impl Fn(usize) -> Option<String>) {
         let agrees = |&index: &usize| id_at(index).is_some_and(|id| id == self.branch[index].id);
         let shared = (0..self.branch.len()).rev().find(agrees).map_or(0, |index| index + 1);
+        self.chars -= self.size_from(shared).chars;
         self.branch.truncate(shared);
     }
 
@@ -125,6 +125,10 @@ impl Conversation {
         let index = Arc::new(Index::new(Corpus::new(items, &mut work.vocabulary)));
         work.index = newest.map(|newest| (newest.clone(), query.system_prompt.clone(), index.clone()));
         index
+    }
+
+    pub fn chars(&self) -> usize {
+        self.chars
     }
 
     /// All text from entry `start` on.

@@ -28,7 +28,7 @@ use picker::Picker;
 pub use protocol::{Effect, Frame, Input, Viewport};
 use search::Search;
 use threads::Threads;
-use turn::{State, Turn};
+use turn::Turn;
 pub use view::input_width;
 
 use crate::ask::Event;
@@ -127,7 +127,7 @@ impl Pager {
             }
             Input::Crashed { message } => {
                 self.threads.ask(String::new(), None, now, &mut Vec::new());
-                self.threads.turns_mut()[0].state = State::Failed(message);
+                self.threads.turns_mut()[0].fail(None, message);
                 self.show();
             }
             Input::Key(key) => self.key(&key, now),
@@ -149,7 +149,7 @@ impl Pager {
             Input::Answered { turn, answer } => {
                 self.settle(turn, now, |turn| turn.finish(answer.stop_reason, answer.usage, now))
             }
-            Input::Failed { turn, message } => self.settle(turn, now, |turn| turn.state = State::Failed(message)),
+            Input::Failed { turn, code, message } => self.settle(turn, now, |turn| turn.fail(code.as_deref(), message)),
             Input::Main { state } => self.main = one_line(&state, 40),
             Input::Notice { text, failed } => self.notify(&text, if failed { Tone::Error } else { Tone::Success }, now),
             Input::Theme { colors } => {

@@ -57,6 +57,7 @@ pub enum Input {
     },
     Failed {
         turn: TurnId,
+        code: Option<String>,
         message: String,
     },
     /// What the main agent is doing.

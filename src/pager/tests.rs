@@ -82,6 +82,16 @@ fn a_stopped_answer_is_marked_wherever_it_goes_and_takes_no_late_text() {
 }
 
 #[test]
+fn asking_again_after_a_tool_call_uses_a_snapshot() {
+    let mut bench = Bench::asking();
+    let asking =
+        json!({ "type": "asking", "model": "m", "sent": "", "context": { "kind": "full", "chars": 1, "total": 1 } });
+    bench.send(json!({ "type": "progress", "turn": 1, "event": asking }));
+    bench.send(json!({ "type": "failed", "turn": 1, "code": "tool_call", "message": "" }));
+    assert!(matches!(bench.press("r")[..], [Effect::Ask { context: Some(Mode::Snapshot), .. }]));
+}
+
+#[test]
 fn text_below_the_view_redraws_at_most_once_a_second() {
     let mut bench = Bench::asking();
     assert_eq!(bench.say(&"line\n".repeat(50)), [Effect::Draw]);

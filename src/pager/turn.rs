@@ -127,6 +127,14 @@ impl Turn {
         self.state = State::Done { stop_reason, usage, took: now - self.started };
     }
 
+    pub fn fail(&mut self, code: Option<&str>, message: String) {
+        self.state = State::Failed(message);
+        // Asked again in the same way, with tools in sight, the model would reach for one again.
+        if code == Some("tool_call") && self.context.kind == Mode::Full {
+            self.mode = Some(Mode::Snapshot);
+        }
+    }
+
     /// The answer as it leaves the panel, for a follow-up or the editor.
     pub fn marked_answer(&self) -> String {
         let source = self.answer.source();

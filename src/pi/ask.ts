@@ -32,7 +32,7 @@ export async function askSideQuestion(
       signal?.addEventListener("abort", () => reject(signal.reason), { signal: settled.signal }),
     );
     const target = await Promise.race([aborted, resolveModel(ctx, own.model)]);
-    for (const text of own.warnings.concat(target.warning ?? [])) progress({ type: "warning", text: text });
+    for (const text of own.warnings.concat(target.warning ?? [])) progress({ type: "warning", text });
     const conversation = await conversationOf(addon, ctx, signal);
     signal?.throwIfAborted();
 
