@@ -1,12 +1,12 @@
 // Each way to install, outside the checkout, ending in a real answer.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { existsSync, globSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, globSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { mainJob } from "../support/main-job.mjs";
-import { succeeds, tarballs } from "../support/packed.mjs";
+import { platform, succeeds, tarballs } from "../support/packed.mjs";
 import { setUp } from "../support/pi.mjs";
 import { root, run, scratch, write } from "../support/system.mjs";
 import { until } from "../support/wait.mjs";
@@ -105,9 +105,6 @@ test("pi install git: without cargo says that it is needed, and so does /btw", a
 test("pi install ./path", async (t) => {
   const copy = scratch(t);
   await succeeds(["git", "clone", "--quiet", root, copy]);
-  await succeeds([process.execPath, "scripts/build.mjs"], {
-    cwd: copy,
-    env: { ...process.env, CARGO_TARGET_DIR: join(root, "target") },
-  });
+  copyFileSync(join(root, `btw.${platform}.node`), join(copy, `btw.${platform}.node`));
   await mainJob(t, { extensions: [], install: (pi) => manage({ ...pi, cwd: copy }, "install", "./") });
 });

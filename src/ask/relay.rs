@@ -1,67 +1,16 @@
 //! The route through pi: the host makes the request and reports what it sees.
 
-use std::collections::HashMap;
-
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+use tokio::sync::mpsc::unbounded_channel;
 use tokio::time::timeout;
 
 use super::draft::Draft;
 use super::fault::{self, Head};
+use super::order::{End, Order, Report};
 use super::plan::Plan;
 use super::prompt;
 use super::request::{Event, Request, StopReason};
-use crate::context::choice::Transcript;
 use crate::failure::Result;
-use crate::model::{Headers, Level, Usage};
-
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Order {
-    /// The messages that go first: the main conversation's, or else `system`.
-    prefix: Option<Transcript>,
-    system: &'static str,
-    message: String,
-    max_tokens: Option<usize>,
-    reasoning: Option<Level>,
-    shares_cache: bool,
-    #[serde(skip)]
-    pub reports: UnboundedSender<Report>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Report {
-    /// The headers that pi really sends, whose credentials only it may have known.
-    Request {
-        headers: Headers,
-    },
-    Response {
-        status: u16,
-        headers: HashMap<String, String>,
-    },
-    Prefix {
-        messages: Vec<Value>,
-    },
-    Thinking,
-    Text {
-        text: String,
-    },
-    End(End),
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct End {
-    stop_reason: String,
-    raw_stop_reason: String,
-    error_message: String,
-    /// The whole answer, for providers that stream no deltas.
-    text: String,
-    called_tool: bool,
-    usage: Usage,
-}
+use crate::model::Level;
 
 pub async fn send(request: &Request, plan: &Plan, draft: &mut Draft<'_>) -> Result<()> {
     let (reports, mut received) = unbounded_channel();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::relay;
+use super::order::Order;
 use crate::context::choice::{Main, Mode};
 use crate::context::{Conversation, Query};
 use crate::model::{Headers, Level, Model, Usage};
@@ -116,7 +116,7 @@ pub enum Event {
     },
     /// The host is to send this through pi.
     #[serde(skip_deserializing)]
-    Relay(relay::Order),
+    Relay(Order),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

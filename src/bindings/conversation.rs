@@ -160,7 +160,7 @@ fn delta_listener(on_delta: Js) -> failure::Result<Listener> {
     }))
 }
 
-fn reporter<'a>(env: &'a Env, order: &ask::relay::Order) -> Result<Unknown<'a>> {
+fn reporter<'a>(env: &'a Env, order: &ask::order::Order) -> Result<Unknown<'a>> {
     let reports = order.reports.clone();
     let report = env.create_function_from_closure::<(), _, _>("report", move |context| {
         let report = Js(context.first_arg()?).parse("report").map_err(|failure| Error::from_reason(failure.message))?;

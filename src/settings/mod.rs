@@ -81,7 +81,8 @@ fn is_shortcut(text: &str) -> bool {
     let key = parts.pop().unwrap_or_default();
     let is_function_key =
         key.strip_prefix('f').and_then(|number| number.parse().ok()).is_some_and(|n: u8| (1..=12).contains(&n));
-    let is_chord = (key.len() == 1 || NAMED_KEYS.contains(&key)) && parts.iter().any(|&part| part != "shift");
+    let is_chord = (matches!(key.as_bytes(), [b'!'..=b'~']) || NAMED_KEYS.contains(&key))
+        && parts.iter().any(|&part| part != "shift");
     (is_function_key || is_chord) && parts.iter().all(|part| MODIFIERS.contains(part))
 }
 
