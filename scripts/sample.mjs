@@ -26,7 +26,8 @@ const CONVERSATION = [
   ),
 ].flat();
 
-const termsOf = (text) => new Set(text.toLowerCase().match(/[a-z0-9]{3,}|\p{Script=Han}/gu));
+/** The starts of words, so that "exposed" finds EXPOSE. */
+const termsOf = (text) => new Set(text.toLowerCase().match(/\b[a-z0-9]{3,4}|\p{Script=Han}/gu));
 
 function standInReply(prompt) {
   const notice = "**This is an offline stand-in, not a model.**";
