@@ -8,6 +8,9 @@ const { setImmediate: nextTurn } = require("node:timers/promises");
 
 const PREBUILT = ["linux-x64-gnu", "linux-x64-musl", "linux-arm64-gnu", "darwin-x64", "darwin-arm64", "win32-x64-msvc"];
 const platform = `${process.platform}-${process.arch}`;
+/** Where a build from source goes. */
+const localBinary = join(__dirname, `btw.${platform}.node`);
+exports.localBinary = localBinary;
 
 /** @type {(directory: string) => string[]} */
 const upwards = (directory) => [directory, ...(dirname(directory) === directory ? [] : upwards(dirname(directory)))];
@@ -24,7 +27,7 @@ exports.load = () => {
     targets.map((target) => join(directory, "node_modules", "@piex-dev", `btw-${target}`, `btw-${version}.node`)),
   );
   let cause = "";
-  for (const path of [join(__dirname, `btw.${platform}.node`), ...installed]) {
+  for (const path of [localBinary, ...installed]) {
     try {
       if (existsSync(path)) return createRequire(__filename)(path);
     } catch (error) {

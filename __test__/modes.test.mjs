@@ -4,8 +4,8 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { assistant, user } from "./support/entries.mjs";
-import { piCommand, setUp } from "./support/pi.mjs";
-import { root, scratch } from "./support/system.mjs";
+import { setUp } from "./support/pi.mjs";
+import { piCommand, root, scratch } from "./support/system.mjs";
 
 const entries = [user("remember walrus"), assistant("OLD REPLY")];
 const cut = (call) => call.say("half").cut();

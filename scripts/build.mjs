@@ -2,8 +2,8 @@
 // devDependencies. With --optional, a missing cargo is reported and the install goes on.
 import { spawnSync } from "node:child_process";
 import { copyFileSync, renameSync } from "node:fs";
-import { join } from "node:path";
-import { cargoArtifact, root } from "./cargo.mjs";
+import { localBinary } from "../native.js";
+import { cargoArtifact } from "./cargo.mjs";
 
 if (spawnSync("cargo", ["--version"]).error) {
   console.error("@piex-dev/btw: building from source needs cargo (https://rustup.rs).");
@@ -11,7 +11,6 @@ if (spawnSync("cargo", ["--version"]).error) {
   process.exit(process.argv.includes("--optional") ? 0 : 1);
 }
 
-const addon = join(root, `btw.${process.platform}-${process.arch}.node`);
 // Renamed into place, since writing over a library that a running pi has loaded would crash it.
-copyFileSync(cargoArtifact(["build"]), `${addon}.new`);
-renameSync(`${addon}.new`, addon);
+copyFileSync(cargoArtifact(["build"]), `${localBinary}.new`);
+renameSync(`${localBinary}.new`, localBinary);

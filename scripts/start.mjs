@@ -5,13 +5,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { piCommand } from "../__test__/support/system.mjs";
 import { root } from "./cargo.mjs";
 import { startSample } from "./sample.mjs";
 
-const cli = join(root, "node_modules", "@earendil-works", "pi-coding-agent", "dist", "bundle", "cli.js");
+const [node, cli] = piCommand();
 const args = process.argv.slice(2);
-const pi = (args, options) =>
-  spawn(process.execPath, [cli, ...args], { cwd: process.env.INIT_CWD, stdio: "inherit", ...options });
+const pi = (args, options) => spawn(node, [cli, ...args], { cwd: process.env.INIT_CWD, stdio: "inherit", ...options });
 
 async function open(args, env) {
   // Ctrl+C is pi's to handle.

@@ -3,10 +3,11 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { copyFileSync, existsSync, globSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
+import { localBinary } from "../../native.js";
 import { mainJob } from "../support/main-job.mjs";
-import { platform, succeeds, tarballs } from "../support/packed.mjs";
+import { succeeds, tarballs } from "../support/packed.mjs";
 import { setUp } from "../support/pi.mjs";
 import { root, run, scratch, write } from "../support/system.mjs";
 import { until } from "../support/wait.mjs";
@@ -105,6 +106,6 @@ test("pi install git: without cargo says that it is needed, and so does /btw", a
 test("pi install ./path", async (t) => {
   const copy = scratch(t);
   await succeeds(["git", "clone", "--quiet", root, copy]);
-  copyFileSync(join(root, `btw.${platform}.node`), join(copy, `btw.${platform}.node`));
+  copyFileSync(localBinary, join(copy, basename(localBinary)));
   await mainJob(t, { extensions: [], install: (pi) => manage({ ...pi, cwd: copy }, "install", "./") });
 });

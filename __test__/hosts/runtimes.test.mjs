@@ -6,9 +6,9 @@ import { test } from "node:test";
 import { assistant, user } from "../support/entries.mjs";
 import { mainJob } from "../support/main-job.mjs";
 import { assertLibraryWorks, project, succeeds, tarballs } from "../support/packed.mjs";
-import { piCommand, piPackage, setUp } from "../support/pi.mjs";
+import { setUp } from "../support/pi.mjs";
 import { startProvider } from "../support/provider.mjs";
-import { scratch } from "../support/system.mjs";
+import { piCommand, piPackage, scratch } from "../support/system.mjs";
 import { bun, installed } from "./support.mjs";
 
 async function assertPiWorks(t, command) {

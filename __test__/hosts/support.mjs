@@ -2,9 +2,8 @@ import { once } from "node:events";
 import { symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { piCommand } from "../support/pi.mjs";
 import { succeeds } from "../support/packed.mjs";
-import { scratch } from "../support/system.mjs";
+import { piCommand, scratch } from "../support/system.mjs";
 
 export const installed = (...path) => join(import.meta.dirname, "node_modules", ...path);
 export const bun = installed(".bin", "bun");

@@ -1,15 +1,15 @@
 // The package as users get it.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { localBinary } from "../../native.js";
 import { TRIPLES, pack } from "../../scripts/pack.mjs";
-import { root, run, scratch, write } from "./system.mjs";
+import { run, scratch, write } from "./system.mjs";
 
-export const platform = `${process.platform}-${process.arch}`;
+const platform = `${process.platform}-${process.arch}`;
 export const target = Object.keys(TRIPLES).find((name) => name.startsWith(platform));
 
 /** This machine's platform package and the main one. `BTW_BINARY` names another binary than the local build. */
-export const tarballs = (t, version) =>
-  pack({ [target]: process.env.BTW_BINARY ?? join(root, `btw.${platform}.node`) }, scratch(t), version);
+export const tarballs = (t, version) => pack({ [target]: process.env.BTW_BINARY ?? localBinary }, scratch(t), version);
 
 export async function succeeds(command, options) {
   const { code, stdout, stderr } = await run(command, options);

@@ -6,16 +6,9 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { sessionFile } from "./entries.mjs";
 import { startProvider } from "./provider.mjs";
-import { root, run, scratch, write } from "./system.mjs";
+import { piCommand, root, run, scratch, write } from "./system.mjs";
 import { Terminal } from "./terminal.mjs";
 import { until } from "./wait.mjs";
-
-export const piPackage = join(root, "node_modules", "@earendil-works", "pi-coding-agent");
-
-/** The command that runs the pi package at this path. */
-export function piCommand(pi = piPackage) {
-  return [process.execPath, join(pi, JSON.parse(readFileSync(join(pi, "package.json"), "utf8")).bin.pi)];
-}
 
 /**
  * A home, a project and a provider called `mock` with models m1 and m2. `model` and `config` extend that

@@ -73,10 +73,11 @@ impl Conversation {
         })
     }
 
+    /// For the library, and the last use of this conversation.
     #[napi]
     pub fn snapshot<'a>(&mut self, env: &'a Env, options: Unknown) -> Result<Object<'a>> {
         // JavaScript's collector cannot see how large this is, so it must not be left for it to free.
-        let conversation = if self.follows_branch { self.inner.clone() } else { std::mem::take(&mut self.inner) };
+        let conversation = std::mem::take(&mut self.inner);
         let options = Js(options);
         job::start(env, options.get(c"signal"), || {
             let SnapshotOptions { question, max_chars, context_window, system_prompt } =

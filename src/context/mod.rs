@@ -67,8 +67,11 @@ impl Conversation {
 
     /// Whether reading may go on to a branch of this many entries.
     pub fn check_limits(&self, entries: usize) -> Result<()> {
+        if entries <= MAX_ENTRIES && self.chars <= MAX_CHARS {
+            return Ok(());
+        }
         let limit = format!("The conversation is over the limit of {MAX_ENTRIES} entries or {MAX_CHARS} characters.");
-        if entries > MAX_ENTRIES || self.chars > MAX_CHARS { Err(Failure::new(Code::TooLarge, limit)) } else { Ok(()) }
+        Err(Failure::new(Code::TooLarge, limit))
     }
 
     pub fn push(&mut self, entry: Entry) {

@@ -224,9 +224,10 @@ impl Layout<'_> {
 
     /// An entity such as `&#27;` becomes a control character only here, so text is made printable again.
     fn inline(&mut self, text: &str, style: Style) {
-        match text.bytes().any(|byte| byte < b' ' || byte == 0x7f || byte == 0xc2) {
-            true => self.state.pending.push(&untabbed(&printable(text)).replace('\n', " "), style),
-            false => self.state.pending.push(text, style),
+        let text = printable(text);
+        match text.bytes().any(|byte| byte == b'\t' || byte == b'\n') {
+            true => self.state.pending.push(&untabbed(&text).replace('\n', " "), style),
+            false => self.state.pending.push(&text, style),
         }
     }
 

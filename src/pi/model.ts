@@ -11,12 +11,13 @@ export interface Target {
   warning?: string;
 }
 
+export const labelOf = ({ provider, id }: { provider?: string; id?: string }): string => `${provider}/${id}`;
+
 export async function resolveModel(ctx: ExtensionContext, wanted: Settings["model"]): Promise<Target> {
   const { modelRegistry: registry, model: fallback } = ctx;
   let problem = "";
   if (wanted) {
-    const isWanted = (model: Model<Api>): boolean =>
-      `${model.provider}/${model.id}`.toLowerCase() === `${wanted.provider}/${wanted.id}`.toLowerCase();
+    const isWanted = (model: Model<Api>): boolean => labelOf(model).toLowerCase() === labelOf(wanted).toLowerCase();
     const model = registry.find(wanted.provider, wanted.id) ?? registry.getAll().find(isWanted);
     const auth = model && registry.hasConfiguredAuth(model) ? await registry.getApiKeyAndHeaders(model) : undefined;
     if (model && auth?.ok) return { model, auth };
@@ -25,12 +26,12 @@ export async function resolveModel(ctx: ExtensionContext, wanted: Settings["mode
       : auth
         ? "has credentials that pi could not resolve"
         : "has no credentials";
-    problem = `${wanted.provider}/${wanted.id} in btw.json ${why}. `;
+    problem = `${labelOf(wanted)} in btw.json ${why}. `;
   }
   if (!fallback || fallback.provider === "unknown") {
     throw Object.assign(new Error(`${problem}No model is selected. Use /login, then /model.`), { code: "no_model" });
   }
   const auth = await registry.getApiKeyAndHeaders(fallback);
-  const warning = problem ? `${problem}Using the session's model, ${fallback.provider}/${fallback.id}.` : undefined;
+  const warning = problem ? `${problem}Using the session's model, ${labelOf(fallback)}.` : undefined;
   return { model: fallback, auth: auth.ok ? auth : undefined, warning };
 }

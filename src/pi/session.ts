@@ -4,6 +4,7 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { load } from "../../native.js";
 import type { Send } from "./addon.ts";
 import { answer, failed } from "./answer.ts";
+import { labelOf } from "./model.ts";
 import { dropOldReply, reporterFor } from "./output.ts";
 import { Panel } from "./panel.ts";
 import { conversationOf, forget } from "./transcript.ts";
@@ -82,6 +83,6 @@ export class Session {
 
   private modelsFor(args: string): string[] {
     const models = args.trimStart().startsWith("model") ? this.ctx.modelRegistry.getAvailable() : [];
-    return models.map((model) => `${model.provider}/${model.id}`);
+    return models.map(labelOf);
   }
 }

@@ -5,6 +5,7 @@ import { type ExtensionContext, buildSessionContext, convertToLlm } from "@earen
 import { catchUp } from "../../native.js";
 import type { Addon, Conversation } from "./addon.ts";
 import { type PiSettings, canReplay } from "./host.ts";
+import { labelOf } from "./model.ts";
 import { type Main, mainOf } from "./watch.ts";
 
 const conversations = new WeakMap<object, Conversation>();
@@ -30,7 +31,7 @@ export function observe(ctx: ExtensionContext): {
   const reply = request?.reply ?? main?.streaming;
   const final = request?.reply?.stopReason === "stop" ? [request.reply] : [];
   const last = request && {
-    model: reply ? `${reply.provider}/${reply.model}` : `${ctx.model?.provider}/${ctx.model?.id}`,
+    model: labelOf(reply ? { provider: reply.provider, id: reply.model } : (ctx.model ?? {})),
     thinkingLevel: request.thinkingLevel,
     ageSeconds: (Date.now() - request.sentAt) / 1000,
     leafId: request.leafId,

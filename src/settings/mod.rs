@@ -59,7 +59,7 @@ impl Key {
     pub fn accept(self, text: &str) -> std::result::Result<String, String> {
         let lower = text.trim().to_lowercase();
         let accepted = match self {
-            Self::Model => ModelName::parse(text).map(|name| format!("{}/{}", name.provider, name.id)),
+            Self::Model => ModelName::parse(text).as_ref().map(ModelName::label),
             Self::Shortcut => Some(lower.replace(' ', "")).filter(|key| is_shortcut(key)),
             _ => Some(lower).filter(|value| self.choices().contains(&value.as_str())),
         };
@@ -93,6 +93,10 @@ pub struct ModelName {
 }
 
 impl ModelName {
+    fn label(&self) -> String {
+        format!("{}/{}", self.provider, self.id)
+    }
+
     /// Ids have slashes of their own, so only the first one splits.
     pub fn parse(text: &str) -> Option<Self> {
         let (provider, id) = text.split_once('/').map(|(provider, id)| (provider.trim(), id.trim()))?;
@@ -114,7 +118,7 @@ impl Settings {
     /// As btw.json would spell it; none where the session decides.
     pub fn value(&self, key: Key) -> Option<String> {
         match key {
-            Key::Model => self.model.as_ref().map(|name| format!("{}/{}", name.provider, name.id)),
+            Key::Model => self.model.as_ref().map(ModelName::label),
             Key::ThinkingLevel => self.thinking_level.map(|level| level.name().into()),
             Key::Context => key.choices().get(self.context as usize).map(|&name| name.into()),
             Key::Shortcut => Some(self.shortcut.clone()),
