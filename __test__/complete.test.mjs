@@ -174,3 +174,10 @@ test("an answer that used every allowed token is cut off, whatever the server sa
   const provider = await startProvider(t);
   assert.equal((await ask(provider.model("openai-responses", { maxTokens: 10 }))).stopReason, "length");
 });
+
+test("a header whose value is a number is sent, and costs the model none of its others", async (t) => {
+  const provider = await startProvider(t);
+  await ask(provider.model(undefined, { headers: { "x-team": "a", "x-version": 2 } }));
+  const { headers } = provider.requests[0];
+  assert.deepEqual([headers["x-team"], headers["x-version"]], ["a", "2"]);
+});

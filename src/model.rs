@@ -53,7 +53,7 @@ pub struct Model {
     /// Cache lifetimes in seconds.
     #[serde(default, deserialize_with = "or_default")]
     pub prompt_cache: HashMap<String, f64>,
-    #[serde(default, deserialize_with = "or_default")]
+    #[serde(default, deserialize_with = "headers")]
     pub headers: Headers,
     #[serde(default, deserialize_with = "or_default")]
     pub compat: Map<String, Value>,
@@ -158,4 +158,15 @@ fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(from: D)
 
 fn count<'de, D: Deserializer<'de>, T: TryFrom<u32> + Default>(from: D) -> Result<T, D::Error> {
     Ok(T::try_from(or_default::<_, f64>(from)? as u32).unwrap_or_default())
+}
+
+/// A value that is not text is sent as its text, as `fetch` would send it.
+fn headers<'de, D: Deserializer<'de>>(from: D) -> Result<Headers, D::Error> {
+    let text = |value: Value| match value {
+        Value::Null => None,
+        Value::String(text) => Some(text),
+        other => Some(other.to_string()),
+    };
+    let fields = Option::<Map<String, Value>>::deserialize(from)?.unwrap_or_default();
+    Ok(fields.into_iter().map(|(name, value)| (name, text(value))).collect())
 }
