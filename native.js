@@ -6,7 +6,6 @@ const { createRequire } = require("node:module");
 const { dirname, join } = require("node:path");
 const { setImmediate: nextTurn } = require("node:timers/promises");
 
-const PREBUILT = ["linux-x64-gnu", "linux-x64-musl", "linux-arm64-gnu", "darwin-x64", "darwin-arm64", "win32-x64-msvc"];
 const platform = `${process.platform}-${process.arch}`;
 /** Where a build from source goes. */
 const localBinary = join(__dirname, `btw.${platform}.node`);
@@ -15,14 +14,23 @@ exports.localBinary = localBinary;
 /** @type {(directory: string) => string[]} */
 const upwards = (directory) => [directory, ...(dirname(directory) === directory ? [] : upwards(dirname(directory)))];
 
+/** @type {(name: string) => any} */
+const readJson = (name) => JSON.parse(readFileSync(join(__dirname, name), "utf8"));
+
+/** @type {import("./src/pi/addon.ts").Addon | undefined} */
+let addon;
+exports.load = () => (addon ??= findAddon());
+
 /**
  * Binaries are found by path, because a Bun-compiled pi cannot resolve a package by name. A prebuilt one has the
  * version in its name, so that `/reload` after an update loads the new one.
  * @returns {import("./src/pi/addon.ts").Addon}
  */
-exports.load = () => {
-  const { version } = JSON.parse(readFileSync(join(__dirname, "package.json"), "utf8"));
-  const targets = PREBUILT.filter((target) => target.startsWith(platform));
+function findAddon() {
+  const { version } = readJson("package.json");
+  /** @type {string[]} */
+  const prebuilt = readJson("platforms.json").map((/** @type {{ name: string }} */ { name }) => name);
+  const targets = prebuilt.filter((target) => target.startsWith(platform));
   const installed = upwards(__dirname).flatMap((directory) =>
     targets.map((target) => join(directory, "node_modules", "@piex-dev", `btw-${target}`, `btw-${version}.node`)),
   );
@@ -38,16 +46,17 @@ exports.load = () => {
     ? `Install cargo (https://rustup.rs), then run "npm run build" in ${__dirname}.`
     : targets.length > 0
       ? `Reinstall with optional dependencies on, so that @piex-dev/btw-${targets.join(" or -")} comes too: pi install npm:@piex-dev/btw`
-      : `Prebuilt ones are for ${PREBUILT.join(", ")}. Install cargo (https://rustup.rs), then install from the git repository, which builds one.`;
+      : `Prebuilt ones are for ${prebuilt.join(", ")}. Install cargo (https://rustup.rs), then install from the git repository, which builds one.`;
   throw Object.assign(new Error(`@piex-dev/btw has no working binary for ${platform}${cause}. ${fix}`), {
     code: "addon_missing",
   });
-};
+}
 
 /**
  * Brings `conversation` up to date with `entries`, a few milliseconds at a time.
- * @param {import("./src/pi/addon.ts").Conversation} conversation
- * @param {readonly unknown[]} entries
+ * @template Entry
+ * @param {{ read(entries: readonly Entry[]): boolean }} conversation
+ * @param {readonly Entry[]} entries
  * @param {AbortSignal} [signal]
  */
 exports.catchUp = async (conversation, entries, signal) => {

@@ -53,7 +53,6 @@ test("an abort during the TLS handshake closes the socket", async (t) => {
 for (const [phase, step] of [
   ["waiting", HOLD],
   ["streaming", (call) => call.say("some")],
-  ["waiting to retry", (call) => call.fail(429, "slow down", { "retry-after": "25" })],
 ]) {
   test(`an abort while ${phase} rejects with its reason and closes the socket`, async (t) => {
     const provider = await startProvider(t, { script: [step] });

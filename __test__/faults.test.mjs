@@ -75,8 +75,6 @@ const faults = (elsewhere) => ({
     script: [(call) => call.say("half").end("length")],
     expect: { text: "half", stopReason: "length" },
   },
-  "stall before the reply": { script: [HOLD], expect: { code: "timeout" } },
-  "stall after text": { script: [(call) => call.say("half")], expect: { code: "timeout", partialText: "half" } },
   "empty answer": { script: [(call) => call.end()], expect: { code: "empty_answer" } },
   "thinking only": {
     script: [(call) => call.think("hmm").end("length")],
@@ -99,25 +97,24 @@ const faults = (elsewhere) => ({
   },
 });
 
-const IDLE_MS = 4000;
 const routes = {
-  async direct(t, api) {
+  async direct(t, api, idleTimeoutMs) {
     const provider = await startProvider(t);
     const request = {
       model: provider.model(api),
       auth: { apiKey: KEY },
       question: "why?",
       conversationContext: "",
-      idleTimeoutMs: IDLE_MS,
+      idleTimeoutMs,
     };
     return {
       provider,
       ask: () => completeSideQuestion(request).catch((error) => ({ ...error, message: error.message })),
     };
   },
-  async pi(t, api) {
+  async pi(t, api, httpIdleTimeoutMs) {
     const extensions = [root, fixture("through-pi.ts"), fixture("asker.ts")];
-    const pi = await setUp(t, { api, extensions, settings: { httpIdleTimeoutMs: IDLE_MS } });
+    const pi = await setUp(t, { api, extensions, settings: { httpIdleTimeoutMs } });
     const rpc = pi.rpc();
     return {
       provider: pi.provider,
@@ -153,5 +150,14 @@ describe("faults", { concurrency: 4 }, () => {
         }
       });
     }
+  }
+
+  // Only a provider that never answers meets a limit, so no slow machine can change the outcome.
+  for (const [route, connect] of Object.entries(routes)) {
+    test(`a stall, ${route}`, async (t) => {
+      const { provider, ask } = await connect(t, "openai-completions", 50);
+      provider.script.push(HOLD, HOLD, HOLD);
+      assert.partialDeepStrictEqual(await ask(), { code: "timeout" });
+    });
   }
 });

@@ -64,14 +64,10 @@ describe("a busy main agent", { concurrency: 3 }, () => {
     });
     await terminal.submit("/btw question");
     await terminal.sees("not saved");
-    terminal.press("i", "before ");
-    await terminal.sees("> before");
-    const typing = setInterval(() => terminal.press(KEYS.ctrl("e")), 50);
-    main.callTool("confirm", {});
-    await terminal.sees("Delete everything?").finally(() => clearInterval(typing));
-    terminal.press("after", KEYS.enter);
+    main.callTool("confirm", { keysBefore: "ibefore ", keysAfter: `after${KEYS.enter}` });
+    await terminal.sees("Delete everything?");
 
-    // The pause is the behaviour under test.
+    // Any longer pause does as well.
     await sleep(1500);
     assert.equal(provider.requests.length, 2);
     terminal.press(KEYS.down, KEYS.enter);

@@ -58,7 +58,7 @@ const MARKUP = [
 ];
 const document = (random, size) => random.many(size, () => random.pick(random.next() < 0.7 ? TEXT : MARKUP)).join("");
 
-test("headings, lists, tasks, quotes, links, tables and code", () => {
+test("headings, lists, tasks, quotes, links, tables and code", async () => {
   const source =
     "# Title\nSome *text* and [a link](https://a.b).\n\n1. one\n   - [x] done\n   - [ ] open\n1. two\n\n> quoted\n> twice\n\n| Name | 数量 |\n|---|--:|\n| `a|b` | 7 |\n\n```sh\nls\t-l\n```";
   const expected = [
@@ -81,39 +81,30 @@ test("headings, lists, tasks, quotes, links, tables and code", () => {
     "[1] sh",
     "ls    -l",
   ];
-  assert.deepEqual(rendered(source).split("\n"), expected);
+  assert.deepEqual((await rendered(source)).split("\n"), expected);
 });
 
-test("Chinese wraps between characters but not before its punctuation, and its bold needs no spaces", () => {
-  assert.equal(rendered("一二三四五，六七八九十。", 12), "一二三四\n五，六七八\n九十。");
+test("Chinese wraps between characters but not before its punctuation, and its bold needs no spaces", async () => {
+  assert.equal(await rendered("一二三四五，六七八九十。", 12), "一二三四\n五，六七八\n九十。");
   assert.equal(
-    rendered("**注意：**内容，用**“引号”**也行。2 ** 3，3~5 和 7~9"),
+    await rendered("**注意：**内容，用**“引号”**也行。2 ** 3，3~5 和 7~9"),
     "注意：内容，用“引号”也行。2 ** 3，3~5 和 7~9",
   );
 });
 
-test("a table too wide for its columns becomes records", () => {
+test("a table too wide for its columns becomes records", async () => {
   assert.equal(
-    rendered("| first | second | third |\n|-|-|-|\n| alpha | bravo | charlie |", 18),
+    await rendered("| first | second | third |\n|-|-|-|\n| alpha | bravo | charlie |", 18),
     "first: alpha\nsecond: bravo\nthird: charlie\n─",
   );
 });
 
-test("no line is wider than pi measures, no control sequence gets out, and the panel fits the terminal", () => {
+test("no line is wider than pi measures, no control sequence gets out, and the panel fits the terminal", async () => {
   const random = seeded(1);
   for (let round = 0; round < 600; round++) {
-    const pager = openPager(document(random, 4));
-    pager.send({
-      type: "progress",
-      event: {
-        type: "asking",
-        model: document(random, 4),
-        context: { kind: "snapshot", chars: 1, total: 1 },
-        sent: document(random, 9),
-      },
-    });
-    pager.say(document(random, 60));
-    pager.send({ type: "failed", message: document(random, 9) });
+    const pager = await openPager(`q${document(random, 4)}`, document(random, 4));
+    pager.say(`a${document(random, 60)}`);
+    await pager.finish(`e${document(random, 9)}`);
     const [width, rows] = [1 + random.below(random.pick([12, 100])), 5 + random.below(random.pick([8, 200]))];
     for (const key of "g G?s") {
       pager.press(key);
@@ -127,15 +118,15 @@ test("no line is wider than pi measures, no control sequence gets out, and the p
   }
 });
 
-test("every character can be scrolled to, at any width and height", () => {
+test("every character can be scrolled to, at any width and height", async () => {
   const random = seeded(2);
   const ink = (text) =>
     text.replace(/U\+([0-9A-F]+);/g, (_, hex) => String.fromCodePoint(parseInt(hex, 16))).replace(/\s|│/g, "");
   for (let round = 0; round < 150; round++) {
     const text = `start${random.many(12, () => random.pick(TEXT)).join("")}end`;
-    const pager = openPager();
+    const pager = await openPager();
     pager.say(random.pick(["", "> > > > > > ", "- - - - - ", "```\n"]) + text);
-    pager.finish();
+    await pager.finish();
     const width = 1 + random.below(20);
     const total = answerLines(pager, width).length;
     let seen = "";
@@ -148,24 +139,24 @@ test("every character can be scrolled to, at any width and height", () => {
   }
 });
 
-test("streaming any split of a text ends in the same lines as rendering it whole", () => {
+test("streaming any split of a text ends in the same lines as rendering it whole", async () => {
   const random = seeded(3);
   for (let round = 0; round < 40; round++) {
-    const [text, width] = [[...document(random, 3000)], 10 + random.below(80)];
-    const [whole, streamed] = [openPager(), openPager()];
-    whole.say(text.join(""));
+    const [text, width] = [[...`a${document(random, 3000)}`], 10 + random.below(80)];
+    const [whole, streamed] = [await openPager(), await openPager()];
+    await whole.say(text.join(""));
     while (text.length > 0) {
-      streamed.say(text.splice(0, 1 + random.below(random.pick([4, 900]))).join(""));
+      await streamed.say(text.splice(0, 1 + random.below(random.pick([4, 900]))).join(""));
       streamed.render(width, 24);
     }
     assert.deepEqual(answerLines(streamed, width), answerLines(whole, width), `round ${round}`);
   }
 });
 
-test("the CommonMark examples lose no text", () => {
+test("the CommonMark examples lose no text", async () => {
   const entities = { "&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">" };
   for (const { markdown, html, number } of spec.tests) {
-    const shown = rendered(markdown.replaceAll("→", "\t"), 200).replace(/\s/g, "");
+    const shown = (await rendered(markdown.replaceAll("→", "\t"), 200)).replace(/\s/g, "");
     // Raw HTML is shown as written, so its entities are not decoded.
     const words = html.replace(/<[^>]*>/g, " ").split(/[\s→]+/);
     for (const word of words) {
@@ -175,6 +166,7 @@ test("the CommonMark examples lose no text", () => {
   }
 });
 
-test("very deep nesting is shown", () => {
-  for (const opener of ["> ", "- ", "*a **b ", "["]) assert.match(rendered(`${opener.repeat(20_000)}deep`), /deep/);
+test("very deep nesting is shown", async () => {
+  for (const opener of ["> ", "- ", "*a **b ", "["])
+    assert.match(await rendered(`${opener.repeat(20_000)}deep`), /deep/);
 });

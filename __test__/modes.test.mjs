@@ -106,7 +106,7 @@ describe("without a terminal", { concurrency: 3 }, () => {
 
   test("without its binary pi still starts, and /btw names the platform and the fix", async (t) => {
     const copy = scratch(t);
-    for (const name of ["package.json", "native.js", "src"])
+    for (const name of ["package.json", "platforms.json", "native.js", "src"])
       cpSync(join(root, name), join(copy, name), { recursive: true });
     const pi = await setUp(t, { script: ["main works"], extensions: [copy] });
     const terminal = await pi.terminal();

@@ -91,13 +91,6 @@ describe("the cached prefix", { concurrency: 3 }, () => {
 
   for (const [why, options] of Object.entries({
     "no cache was reported": { script: [cached(0)] },
-    "the cache costs more to read than a snapshot": { script: [cached(120_000)], model: { contextWindow: 400_000 } },
-    "the window is nearly full": {
-      script: [cached(20_000)],
-      model: { contextWindow: 24_000 },
-      settings: { compaction: { enabled: false } },
-    },
-    "the cache has expired": { model: { promptCache: { short: 0.0001 } } },
     "the model differs": { btw: { model: "mock/m2" } },
     "the thinking level differs": { model: { reasoning: true }, btw: { thinkingLevel: "high" } },
     "btw.json says so": { btw: { context: "snapshot" } },

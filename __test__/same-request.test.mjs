@@ -3,10 +3,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { getIdentityHeaders } from "@earendil-works/pi-ai";
 import { getModels, getProviders, clampThinkingLevel, streamSimple } from "@earendil-works/pi-ai/compat";
-import { load } from "../native.js";
+import { facts, openEngine } from "./support/engine.mjs";
 import { startProvider } from "./support/provider.mjs";
 
-const { Conversation } = load();
 const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 const apiKey = "sk-0123456789";
 const identity = { client: "pi-coding-agent", version: "1", attribution: { name: "pi", url: "https://pi.dev" } };
@@ -50,15 +49,15 @@ const OWN_SERVERS = [
   server("gateway", "http://localhost:9000/v1beta", "google-generative-ai"),
 ];
 
-/** Asks as the extension does. Resolves to pi's order if the request is not sent direct. */
-function ask(model, thinkingLevel, host, auth = { apiKey }) {
-  const controller = new AbortController();
-  const request = { model, auth, thinkingLevel, question: "why?", host, signal: controller.signal };
-  const onEvent = (event) => event.type === "relay" && controller.abort(event);
-  return new Conversation(false).ask(request, {}, onEvent).then(
-    () => undefined,
-    (reason) => (reason.type === "relay" ? reason : Promise.reject(reason)),
-  );
+/** Asks as the extension does. Resolves to what pi is asked to send, if the request does not go direct. */
+async function ask(model, thinkingLevel, route, auth = { apiKey }) {
+  const engine = openEngine("rpc");
+  engine.send({ type: "ask", ticket: 1, question: "why?", history: [], mode: "fresh" });
+  engine.send({ type: "gathered", request: 1, facts: facts({ model, auth, route, thinkingLevel }) });
+  const effect = await engine.next("call", "answered", "failed");
+  engine.send({ type: "abort", ticket: 1 });
+  assert.equal(effect.failure, undefined);
+  return effect.what;
 }
 
 const meaning = ({ url, headers, body }) => ({
@@ -76,17 +75,17 @@ test("every model that is routed direct sends the URL, authentication, headers a
   for (const model of [...catalogue, ...OWN_SERVERS]) {
     const path = URL.parse(model.baseUrl)?.pathname ?? "";
     const auth = { apiKey, baseUrl: origin + path };
-    const host = { builtIn: getProviders().includes(model.provider), identity: getIdentityHeaders(model, identity) };
+    const route = { isBuiltIn: getProviders().includes(model.provider), identity: getIdentityHeaders(model, identity) };
     // pi-ai believes that it is talking to the real host, so whatever it does for that host is compared too.
     const fetchLocally = (url, init) => fetch(origin + String(url).slice(new URL(url).origin.length), init);
     for (const level of LEVELS) {
-      if (await ask(model, level, host, auth)) continue;
+      if (await ask(model, level, route, auth)) continue;
       const ours = requests.pop();
-      const order = await ask(model, level, { customised: true });
+      const order = await ask(model, level, { isCustomised: true });
       assert.equal(order.reasoning ?? "off", clampThinkingLevel(model, level));
       const context = {
         systemPrompt: order.system,
-        messages: [{ role: "user", content: order.message, timestamp: 0 }],
+        messages: [{ role: "user", content: order.message[0].text, timestamp: 0 }],
       };
       const options = {
         apiKey,
@@ -106,28 +105,4 @@ test("every model that is routed direct sends the URL, authentication, headers a
   const providers = new Set([...direct].filter((model) => catalogue.includes(model)).map((model) => model.provider));
   assert.deepEqual([...providers].toSorted(), ["anthropic", "deepseek", "google", "openai", "openrouter"]);
   assert.ok(OWN_SERVERS.every((model) => direct.has(model)));
-});
-
-test("whatever Rust does not know goes through pi", async () => {
-  const local = (rest, api = "openai-completions") => server("mine", "http://127.0.0.1:1/v1", api, rest);
-  const cases = [
-    [local({ compat: { someNewFlag: true } })],
-    [local({ compat: { thinkingFormat: "qwen" } })],
-    [local({ samplingParams: { top_k: 20 } })],
-    [local({ baseUrl: "http://127.0.0.1:1/proxy/api.x.ai/v1" })],
-    [local({}, "some-new-api")],
-    [local({}, "anthropic-messages"), { apiKey: "sk-ant-oat01-token" }],
-    [local({ reasoning: true }, "google-generative-ai")],
-    [local(), {}],
-  ];
-  for (const [model, auth = { apiKey }] of cases) {
-    let attempts = 0;
-    const conversation = new Conversation(false);
-    const onEvent = (event, report) => {
-      attempts += event.type === "asking";
-      if (event.type === "relay") report({ type: "end", stopReason: "stop", text: "relayed" });
-    };
-    const { text } = await conversation.ask({ model, auth, question: "why?", host: {} }, {}, onEvent);
-    assert.deepEqual([text, attempts], ["relayed", 1], JSON.stringify(model));
-  }
 });

@@ -5,7 +5,7 @@ import { QUESTION } from "./support/main-job.mjs";
 import { setUp } from "./support/pi.mjs";
 import { root, run, scratch } from "./support/system.mjs";
 
-const start = [process.execPath, join(root, "scripts", "start.mjs")];
+const start = [process.execPath, join(root, "demo", "start.mjs")];
 
 test("npm start uses the model that pi has, and passes its arguments on", async (t) => {
   const pi = await setUp(t, { command: start, extensions: [] });

@@ -34,17 +34,21 @@ export function answerOf(length) {
   return grown("", () => `## ${word()}\n\n${Object.values(PIECES).map(block).join("\n\n")}\n\n`, length);
 }
 
+/** Each gives a function that adds a delta and resolves to the time taken to lay it out and draw it. */
 const renderers = {
-  ours() {
-    const pager = openPager();
+  async ours() {
+    const pager = await openPager();
     // The view follows the stream, so that every delta changes the screen. The panel measures each line it shows.
     pager.press("G");
-    return (delta) => (pager.say(delta), pager.render(WIDTH, ROWS).forEach(visibleWidth));
+    return async (delta) => {
+      await pager.say(delta);
+      return timed(() => pager.render(WIDTH, ROWS).forEach(visibleWidth));
+    };
   },
   peer() {
     let text = "";
     const markdown = new Markdown("", 1, 0, theme);
-    return (delta) => (markdown.setText((text += delta)), markdown.render(WIDTH));
+    return (delta) => timed(() => (markdown.setText((text += delta)), markdown.render(WIDTH)));
   },
 };
 const both = (measure, rounds) =>
@@ -52,18 +56,20 @@ const both = (measure, rounds) =>
 
 export async function markdown() {
   for (const kilobytes of [2, 20, 200]) {
-    const { ours, peer } = await both((open) => {
-      const [text, add] = [answerOf(kilobytes * 1000), open()];
-      return { time: timed(() => add(text)) };
+    const { ours, peer } = await both(async (open) => {
+      const [text, add] = [answerOf(kilobytes * 1000), await open()];
+      return { time: await add(text) };
     }, 15);
     row(`Markdown, first screen of ${kilobytes} KB`, ours.time, peer.time);
   }
   for (const [name, [opening, piece]] of Object.entries(PIECES)) {
     for (const kilobytes of [20, 200]) {
-      const { ours, peer } = await both((open) => {
-        const add = open();
-        [opening + piece(), grown("", piece, kilobytes * 1000)].forEach(add);
-        return { time: median(random.many(5, piece).map((delta) => timed(() => add(delta)))) };
+      const { ours, peer } = await both(async (open) => {
+        const [add, times] = [await open(), []];
+        await add(opening + piece());
+        await add(grown("", piece, kilobytes * 1000));
+        for (const delta of random.many(5, piece)) times.push(await add(delta));
+        return { time: median(times) };
       }, 3);
       row(`Markdown, one delta in a ${kilobytes} KB ${name}`, ours.time, peer.time);
     }

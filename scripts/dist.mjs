@@ -4,16 +4,17 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { cargoArtifact, root } from "./cargo.mjs";
-import { TRIPLES, pack } from "./pack.mjs";
+import { PLATFORMS, pack } from "./pack.mjs";
 
+const TARGETS = PLATFORMS.map(({ name }) => name);
 const GLIBC = "2.17";
 const MAX_BINARY_BYTES = 10_000_000;
 const dist = join(root, "dist");
 const binary = (target) => join(dist, "binaries", `${target}.node`);
 
 function build(target) {
-  const triple = TRIPLES[target];
-  if (!triple) throw new Error(`Unknown target ${target}; use one of ${Object.keys(TRIPLES).join(", ")}`);
+  const triple = PLATFORMS.find(({ name }) => name === target)?.rustTarget;
+  if (!triple) throw new Error(`Unknown target ${target}; use one of ${TARGETS.join(", ")}`);
   // zig links against an old glibc, or musl, from any Linux machine.
   const args = [
     target.startsWith("linux") ? "zigbuild" : "build",
@@ -35,9 +36,9 @@ function build(target) {
 }
 
 const args = process.argv.slice(2);
-const linux = Object.keys(TRIPLES).filter((target) => target.startsWith("linux"));
+const linux = TARGETS.filter((target) => target.startsWith("linux"));
 mkdirSync(join(dist, "binaries"), { recursive: true });
 (args.length === 0 ? linux : args.filter((arg) => arg !== "--pack-only")).forEach(build);
 
-const built = Object.keys(TRIPLES).filter((target) => existsSync(binary(target)));
+const built = TARGETS.filter((target) => existsSync(binary(target)));
 console.log(pack(Object.fromEntries(built.map((target) => [target, binary(target)])), dist).join("\n"));

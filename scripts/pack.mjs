@@ -4,20 +4,26 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { root } from "./cargo.mjs";
 
-/** The Rust target of each package under npm/. */
-export const TRIPLES = {
-  "linux-x64-gnu": "x86_64-unknown-linux-gnu",
-  "linux-arm64-gnu": "aarch64-unknown-linux-gnu",
-  "linux-x64-musl": "x86_64-unknown-linux-musl",
-  "darwin-x64": "x86_64-apple-darwin",
-  "darwin-arm64": "aarch64-apple-darwin",
-  "win32-x64-msvc": "x86_64-pc-windows-msvc",
-};
+const readJson = (name) => JSON.parse(readFileSync(join(root, name), "utf8"));
 
-const manifestIn = (...directory) => JSON.parse(readFileSync(join(root, ...directory, "package.json"), "utf8"));
+export const PLATFORMS = readJson("platforms.json");
+
+function platformManifest(platform) {
+  const { name, license } = readJson("package.json");
+  const [os, cpu, abi] = platform.split("-");
+  const libc = { gnu: ["glibc"], musl: ["musl"] }[abi];
+  return {
+    name: `${name}-${platform}`,
+    description: `The ${platform} binary of ${name}`,
+    license,
+    os: [os],
+    cpu: [cpu],
+    libc,
+  };
+}
 
 /** Packs each of `binaries` (target → path) and then the main package, and gives the tarballs in that order. */
-export function pack(binaries, destination, version = manifestIn().version) {
+export function pack(binaries, destination, version = readJson("package.json").version) {
   // Provenance requires the repository that the workflow ran in.
   const { GITHUB_REPOSITORY: source } = process.env;
   const repository = source && { type: "git", url: `git+https://github.com/${source}.git` };
@@ -32,13 +38,11 @@ export function pack(binaries, destination, version = manifestIn().version) {
   };
 
   const platforms = Object.entries(binaries).map(([target, path]) => {
-    return tarball({ ...manifestIn("npm", target), main: `btw-${version}.node` }, [[path, `btw-${version}.node`]]);
+    return tarball({ ...platformManifest(target), main: `btw-${version}.node` }, [[path, `btw-${version}.node`]]);
   });
   // The platform packages are named only here: `npm ci` fails on optional dependencies that are not published.
-  const { scripts: _scripts, devDependencies: _dev, allowScripts: _allowed, ...main } = manifestIn();
-  main.optionalDependencies = Object.fromEntries(
-    Object.keys(TRIPLES).map((target) => [manifestIn("npm", target).name, version]),
-  );
+  const { scripts: _scripts, devDependencies: _dev, allowScripts: _allowed, ...main } = readJson("package.json");
+  main.optionalDependencies = Object.fromEntries(PLATFORMS.map(({ name }) => [platformManifest(name).name, version]));
   const files = globSync([...main.files, "README*.md"], { cwd: root }).map((file) => [join(root, file), file]);
   return [...platforms, tarball(main, files)];
 }

@@ -39,19 +39,19 @@ export default function btw(pi: ExtensionAPI): void {
     context = ctx;
     if (ctx.mode !== "tui") return;
     try {
-      shortcut = load().readSettings(getAgentDir()).shortcut;
+      shortcut = load().readShortcut(getAgentDir());
     } catch {
       return; // /btw says what is missing when it is used.
     }
     pi.registerShortcut(shortcut as "alt+/", {
       description: "Show or hide /btw",
-      handler: async () => (await ready()).show(),
+      handler: async () => void (await ready()).panel.send({ type: "open" }),
     });
     // While a question is being typed there is time to read the conversation, so that Enter finds it done.
     const prepare = async (): Promise<unknown> => ctx.ui.getEditorText().startsWith("/bt") && (await ready()).prepare();
     ctx.ui.onTerminalInput((data) => {
       setTimeout(() => prepare().catch(() => {}), AFTER_ECHO_MS).unref();
-      return session?.intercept(data);
+      return session?.panel.swallows(data) ? { consume: true } : undefined;
     });
   });
   pi.on("session_shutdown", () => session?.end());

@@ -1,11 +1,17 @@
 //! Every way a question can fail, by a stable name.
 
+use std::any::Any;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+/// These follow a partial answer wherever it goes, so that it never looks complete.
+pub const CUT_OFF: &str = "[cut off at the model's output limit]";
+pub const INCOMPLETE: &str = "[incomplete]";
+
 /// The `code` of a rejected call. `index.d.ts` documents those that the library can give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     InvalidArgument,
@@ -27,11 +33,13 @@ pub enum Code {
     ToolCall,
     Redirect,
     Provider,
+    NoModel,
     Settings,
     Internal,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(rename_all = "camelCase")]
 pub struct Failure {
     pub code: Code,
@@ -50,13 +58,24 @@ impl Failure {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), status: None, partial_text: None, retry_after: None }
     }
+
+    /// The caller or the user gave something that cannot be used.
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Code::InvalidArgument, message)
+    }
+
+    pub fn bug(cause: &str) -> Self {
+        Self::new(Code::Internal, format!("/btw hit a bug of its own ({cause}). Please report it."))
+    }
+
+    pub fn from_panic(panic: Box<dyn Any + Send>) -> Self {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let literal = panic.downcast_ref::<&str>().copied();
+        Self::bug(formatted.or(literal).unwrap_or("no message"))
+    }
 }
 
 /// Runs `work`, and turns a panic in it into a failure so that the host process lives.
 pub fn catching<T>(work: impl FnOnce() -> T) -> Result<T> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
-        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        let cause = cause.unwrap_or("no message");
-        Failure::new(Code::Internal, format!("/btw hit a bug of its own ({cause}). Please report it."))
-    })
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(Failure::from_panic)
 }

@@ -1,17 +1,20 @@
-//! The core of `/btw`. A question travels one way through these modules:
-//! [`command`] → [`settings`] → [`context`] → [`ask`] → [`markdown`] → [`pager`], or [`report`].
-//! Only `bindings` knows Node.
+//! The core of `/btw`. A question travels one way: [`engine`] → [`context`] → [`ask`] → [`ui`].
+//! [`library`] is the way in for callers outside pi. Only `bindings` knows Node.
 
 pub mod ask;
-pub mod command;
 pub mod context;
+pub mod engine;
 pub mod failure;
-pub mod markdown;
+pub mod http;
+pub mod library;
 pub mod model;
-pub mod pager;
 pub mod printable;
-pub mod report;
+pub mod question;
+pub mod runtime;
 pub mod settings;
+pub mod ui;
 
 #[cfg(all(feature = "node", not(test)))]
 mod bindings;
+#[cfg(test)]
+mod samples;

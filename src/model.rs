@@ -5,10 +5,27 @@ use std::collections::{BTreeMap, HashMap};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
+use strum::VariantArray;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-pub enum Level {
+#[strum(serialize_all = "lowercase")]
+pub enum ThinkingLevel {
     #[default]
     Off,
     Minimal,
@@ -19,12 +36,9 @@ pub enum Level {
     Max,
 }
 
-impl Level {
-    const ALL: [Self; 7] = [Self::Off, Self::Minimal, Self::Low, Self::Medium, Self::High, Self::Xhigh, Self::Max];
-    pub const NAMES: [&str; 7] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
-
+impl ThinkingLevel {
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+        self.into()
     }
 }
 
@@ -75,22 +89,25 @@ impl Model {
         self.compat.get(name)?.as_str()
     }
 
-    pub fn supports(&self, level: Level) -> bool {
+    pub fn supports(&self, level: ThinkingLevel) -> bool {
+        if !self.reasoning {
+            return level == ThinkingLevel::Off;
+        }
         match self.thinking_level_map.get(level.name()) {
-            _ if !self.reasoning => level == Level::Off,
             Some(mapped) => mapped.is_some(),
-            None => level < Level::Xhigh,
+            None => level < ThinkingLevel::Xhigh,
         }
     }
 
     /// The nearest supported level, looking upwards first, as pi does.
-    pub fn clamp(&self, wanted: Level) -> Level {
-        let (below, from) = Level::ALL.split_at(wanted as usize);
-        from.iter().chain(below.iter().rev()).copied().find(|&level| self.supports(level)).unwrap_or_default()
+    pub fn clamp(&self, wanted: ThinkingLevel) -> ThinkingLevel {
+        let mut supported = ThinkingLevel::VARIANTS.iter().copied().filter(|&level| self.supports(level));
+        let highest = supported.clone().next_back().unwrap_or_default();
+        supported.find(|&level| level >= wanted).unwrap_or(highest)
     }
 
     /// The provider's own name for `level`, where the model declares one.
-    pub fn effort(&self, level: Level) -> Option<&str> {
+    pub fn effort(&self, level: ThinkingLevel) -> Option<&str> {
         self.thinking_level_map.get(level.name())?.as_deref()
     }
 }
@@ -126,7 +143,8 @@ impl Prices {
 
 /// Token counts. `input` leaves out what was read from or written to the cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", default, deny_unknown_fields)]
 pub struct Usage {
     #[serde(deserialize_with = "count")]
     pub input: u32,
@@ -161,7 +179,7 @@ fn count<'de, D: Deserializer<'de>, T: TryFrom<u32> + Default>(from: D) -> Resul
 }
 
 /// A value that is not text is sent as its text, as `fetch` would send it.
-fn headers<'de, D: Deserializer<'de>>(from: D) -> Result<Headers, D::Error> {
+pub fn headers<'de, D: Deserializer<'de>>(from: D) -> Result<Headers, D::Error> {
     let text = |value: Value| match value {
         Value::Null => None,
         Value::String(text) => Some(text),
@@ -169,4 +187,25 @@ fn headers<'de, D: Deserializer<'de>>(from: D) -> Result<Headers, D::Error> {
     };
     let fields = Option::<Map<String, Value>>::deserialize(from)?.unwrap_or_default();
     Ok(fields.into_iter().map(|(name, value)| (name, text(value))).collect())
+}
+
+/// `provider/id`, as btw.json spells a model.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ModelName {
+    pub provider: String,
+    pub id: String,
+}
+
+impl ModelName {
+    /// Ids have slashes of their own, so only the first one splits.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (provider, id) = text.split_once('/')?;
+        let name = Self { provider: provider.trim().into(), id: id.trim().into() };
+        (!name.provider.is_empty() && !name.id.is_empty()).then_some(name)
+    }
+
+    pub fn label(&self) -> String {
+        format!("{}/{}", self.provider, self.id)
+    }
 }

@@ -20,18 +20,22 @@ jobs:
       - run: .ci/run
       - run: npm run test:hosts
 
+  platforms:
+    runs-on: ubuntu-24.04
+    outputs:
+      list: ${{ steps.read.outputs.list }}
+    steps:
+      - uses: actions/checkout@v4
+      - id: read
+        run: echo "list=$(jq -c . platforms.json)" >> "$GITHUB_OUTPUT"
+
   binary:
+    needs: platforms
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { target: linux-x64-gnu, platform: linux-x64, os: ubuntu-24.04 }
-          - { target: linux-arm64-gnu, platform: linux-arm64, os: ubuntu-24.04-arm }
-          - { target: linux-x64-musl, platform: linux-x64, os: ubuntu-24.04 }
-          - { target: darwin-x64, platform: darwin-x64, os: macos-15-intel }
-          - { target: darwin-arm64, platform: darwin-arm64, os: macos-15 }
-          - { target: win32-x64-msvc, platform: win32-x64, os: windows-2025 }
-    runs-on: ${{ matrix.os }}
+        include: ${{ fromJSON(needs.platforms.outputs.list) }}
+    runs-on: ${{ matrix.runner }}
     defaults:
       run:
         shell: bash
@@ -46,20 +50,20 @@ jobs:
           python-version: "3.12"
       - if: runner.os == 'Linux'
         run: pip install ziglang cargo-zigbuild
-      - if: endsWith(matrix.target, 'musl')
+      - if: endsWith(matrix.name, 'musl')
         run: rustup target add x86_64-unknown-linux-musl
-      - run: node scripts/dist.mjs ${{ matrix.target }}
-      - run: cp dist/binaries/${{ matrix.target }}.node btw.${{ matrix.platform }}.node
+      - run: node scripts/dist.mjs ${{ matrix.name }}
+      - run: cp dist/binaries/${{ matrix.name }}.node "$(node -p 'require("./native.js").localBinary')"
       # With no scripts, so that the binary under test is not built over and the runner's own Node runs it.
       - run: npm ci --ignore-scripts --no-bin-links
-      - if: ${{ !endsWith(matrix.target, 'musl') }}
+      - if: ${{ !endsWith(matrix.name, 'musl') }}
         run: npm run test:library
-      - if: endsWith(matrix.target, 'musl')
+      - if: endsWith(matrix.name, 'musl')
         run: docker run --rm --volume "$PWD:/btw" --workdir /btw node:24-alpine npm run test:library
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.target }}
-          path: dist/binaries/${{ matrix.target }}.node
+          name: ${{ matrix.name }}
+          path: dist/binaries/${{ matrix.name }}.node
           if-no-files-found: error
 
   publish:

@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { localBinary } from "../../native.js";
-import { TRIPLES, pack } from "../../scripts/pack.mjs";
+import { PLATFORMS, pack } from "../../scripts/pack.mjs";
 import { run, scratch, write } from "./system.mjs";
 
 const platform = `${process.platform}-${process.arch}`;
-export const target = Object.keys(TRIPLES).find((name) => name.startsWith(platform));
+export const target = PLATFORMS.find(({ name }) => name.startsWith(platform)).name;
 
 /** This machine's platform package and the main one. `BTW_BINARY` names another binary than the local build. */
 export const tarballs = (t, version) => pack({ [target]: process.env.BTW_BINARY ?? localBinary }, scratch(t), version);

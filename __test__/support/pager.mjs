@@ -1,30 +1,44 @@
-// The addon's pager, driven as the panel drives it, without pi around it.
+// The panel of the addon's engine, with the test in the place of pi and its model.
 import { stripVTControlCharacters } from "node:util";
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { load } from "../../native.js";
+import { facts, openEngine } from "./engine.mjs";
 
-const { Pager } = load();
-
-export function openPager(question = "q") {
-  const pager = new Pager("alt+/");
-  const { turn } = pager.handle({ type: "ask", question }).find((effect) => effect.type === "ask");
+export async function openPager(question = "q", modelId = "m1") {
+  const engine = openEngine("tui");
+  const model = { id: modelId, provider: "mock", api: "through-pi", baseUrl: "" };
+  engine.send({ type: "command", ticket: 1, arguments: `-- ${question}` });
+  engine.send({ type: "gathered", request: 1, facts: facts({ model }) });
+  const { request, call } = await engine.next("call");
+  const reply = (reply) => engine.send({ type: "reply", request, call, reply });
   let lines = [];
   return {
-    send: (input) => pager.handle({ turn, ...input }),
-    press: (data) => pager.handle({ type: "key", data }),
-    say: (text) => pager.handle({ type: "progress", turn, event: { type: "delta", text } }),
-    finish: () => pager.handle({ type: "answered", turn, answer: { stopReason: "stop", usage: {} } }),
-    render: (width, rows) => (lines = pager.render({ width, rows, draft: [], query: "" }, visibleWidth).lines ?? lines),
+    press: (data) =>
+      engine.send({ type: "panel", input: { type: "key", key: { data, name: "", typed: null, toggles: false } } }),
+    /** Resolves once the text has reached the thread. It must not be blank at the start of an answer. */
+    say(text) {
+      reply({ type: "text", text });
+      return engine.nextWake();
+    },
+    finish(errorMessage = "") {
+      const stopReason = errorMessage ? "error" : "stop";
+      reply({
+        type: "end",
+        ending: { stopReason, rawStopReason: "", errorMessage, text: "", calledTool: false, usage: {} },
+      });
+      return engine.next("release");
+    },
+    render: (width, rows) =>
+      (lines = engine.render({ width, rows, draft: [], query: "" }, visibleWidth).lines ?? lines),
   };
 }
 
 /** Every line of the answer, with its styles, in a terminal tall enough to show them all. */
 export const answerLines = (pager, width) => pager.render(width, 1_000_000).slice(1, -4);
 
-export function rendered(markdown, width = 60) {
-  const pager = openPager();
+export async function rendered(markdown, width = 60) {
+  const pager = await openPager();
   pager.say(markdown);
-  pager.finish();
+  await pager.finish();
   return answerLines(pager, width)
     .slice(1)
     .map((line) => stripVTControlCharacters(line).slice(1).trimEnd())

@@ -1,21 +1,15 @@
 // Files and processes.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { root } from "../../scripts/cargo.mjs";
 
+export { piCommand, piPackage } from "../../scripts/pi.mjs";
 export { root };
 export const fixture = (name) => join(root, "__test__", "fixtures", name);
-
-export const piPackage = join(root, "node_modules", "@earendil-works", "pi-coding-agent");
-
-/** The command that runs the pi package at this path. */
-export function piCommand(pi = piPackage) {
-  return [process.execPath, join(pi, JSON.parse(readFileSync(join(pi, "package.json"), "utf8")).bin.pi)];
-}
 
 export function scratch(t) {
   const directory = realpathSync(mkdtempSync(join(tmpdir(), "btw-")));

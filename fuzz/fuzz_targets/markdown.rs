@@ -1,7 +1,7 @@
 //! Any text lays out within the width, with no control character, the same streamed as whole.
 #![no_main]
 
-use btw::markdown::{Document, Ruler};
+use btw::ui::markdown::{Document, Ruler};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [width, split, head, rest @ ..] = input else { return };

@@ -41,7 +41,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let chars = usize::from(*limit) * 16;
     let limit = Size::limit(chars, usize::MAX);
     for text in
-        [conversation.snapshot(&query, limit), conversation.beyond(conversation.entry_count() / 2, &query, limit)]
+        [conversation.snapshot(&query, limit), conversation.supplement(conversation.entry_count() / 2, &query, limit)]
     {
         assert!(text.encode_utf16().count() <= chars);
     }

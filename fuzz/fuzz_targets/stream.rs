@@ -2,8 +2,9 @@
 #![no_main]
 
 use btw::ask::draft::Draft;
-use btw::ask::stream::Stream;
-use btw::ask::{Request, fault, secrets, wire};
+use btw::ask::{Target, fault, secrets};
+use btw::http::stream::Stream;
+use btw::http::wire;
 
 /// The input spells these by number, so that whole events are a few mutations away.
 const PIECES: &str = r#"data: |{|}|[|]|,|:|"汉😀"|"a"|null|7|4294967295|true|[DONE]|"type"|"error"|"message"|"code"|429|"delta"|"text"|"text_delta"|"usage"|"choices"|"content"|"finish_reason"|"stop"|"length"|"stop_reason"|"end_turn"|"message_stop"|"candidates"|"parts"|"finishReason"|"STOP"|"response"|"response.completed"|"response.failed"|"response.output_text.delta"|"prompt_tokens"|data: {"choices":[{"delta":{"content":"|"}}]}|data: {"candidates":[{"content":{"parts":[{"text":"|"}]}}]}|data: {"delta":{"type":"text_delta","text":"|"}}|data: {"type":"response.output_text.delta","delta":"|"}|sk-0123|456789abc|<html"#;
@@ -15,13 +16,13 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         pieces.get(usize::from(byte).wrapping_sub(128)).map_or(vec![byte], |piece| piece.as_bytes().to_vec())
     };
     let body: Vec<u8> = input.iter().flat_map(|&byte| spelled(byte)).collect();
-    let mut request = Request::default();
-    request.auth.api_key = Some("sk-0123456789abc".into());
+    let mut target = Target::default();
+    target.auth.api_key = Some("sk-0123456789abc".into());
 
     for (_, wire) in wire::ALL {
         let outcome = |chunk: usize| {
-            let mut draft = Draft::new(secrets::Secrets::of(&request), &|_| {});
-            let mut stream = Stream::new(wire, &request);
+            let mut draft = Draft::new(secrets::Secrets::of(&target), &|_| {});
+            let mut stream = Stream::new(wire, &target);
             let early = body.chunks(chunk).find_map(|bytes| {
                 let flow = stream.feed(bytes, &mut draft);
                 draft.flush();

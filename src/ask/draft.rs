@@ -1,7 +1,8 @@
-//! An answer as it arrives. Both routes and all four protocols write into this one type.
+//! A reply as it arrives. Every transport and protocol writes into this one type.
 
-use super::request::{Event, StopReason};
+use super::answer::{OnProgress, Progress, StopReason};
 use super::secrets::Secrets;
+use super::transport::ToolCall;
 use crate::failure::{Code, Failure, Result};
 use crate::model::Usage;
 
@@ -9,28 +10,28 @@ use crate::model::Usage;
 const MAX_ANSWER_BYTES: usize = 2 << 20;
 
 pub struct Draft<'a> {
-    pub report: &'a dyn Fn(Event),
+    on_progress: OnProgress<'a>,
     pub secrets: Secrets,
     /// What has been reported as deltas.
     pub text: String,
     unreported: String,
-    pub thinking: bool,
-    pub called_tool: bool,
+    /// Thinking since the last flush. It is empty where the provider says only that the model thinks.
+    thinking: Option<String>,
+    pub tool_calls: Vec<ToolCall>,
     pub usage: Usage,
     /// Set once the provider has said why it stopped. Without it the answer is not complete.
     pub stop: Option<StopReason>,
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(secrets: Secrets, report: &'a dyn Fn(Event)) -> Self {
-        let (text, unreported) = Default::default();
+    pub fn new(secrets: Secrets, on_progress: OnProgress<'a>) -> Self {
         Self {
-            report,
+            on_progress,
             secrets,
-            text,
-            unreported,
-            thinking: false,
-            called_tool: false,
+            text: String::new(),
+            unreported: String::new(),
+            thinking: None,
+            tool_calls: Vec::new(),
             usage: Usage::default(),
             stop: None,
         }
@@ -44,29 +45,38 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// Reports what came since the last call as one delta, so a burst of events costs the host one callback.
+    pub fn think(&mut self, text: &str) {
+        self.thinking.get_or_insert_default().push_str(text);
+    }
+
+    /// Reports what came since the last call as one delta, so that a burst of events wakes the host once.
     pub fn flush(&mut self) {
-        if std::mem::take(&mut self.thinking) {
-            (self.report)(Event::Thinking);
+        if let Some(thinking) = self.thinking.take() {
+            (self.on_progress)(Progress::Thinking(self.secrets.mask_text(&thinking)));
         }
-        self.release(false);
+        let mut text = self.take_unreported();
+        self.unreported.push_str(&text.split_off(text.len() - self.secrets.undecided(&text)));
+        self.report(text);
     }
 
     /// Reports all that is left. No more text will come.
     pub fn close(&mut self) {
-        self.release(true);
+        let text = self.take_unreported();
+        self.report(text);
     }
 
-    fn release(&mut self, all: bool) {
+    fn take_unreported(&mut self) -> String {
         // Blank text is not yet an answer: a retry may still follow it.
-        if self.unreported.is_empty() || (self.text.is_empty() && self.unreported.trim_start().is_empty()) {
-            return;
+        if self.text.is_empty() && self.unreported.trim_start().is_empty() {
+            return String::new();
         }
-        let mut text = self.secrets.mask_text(&self.unreported);
-        self.unreported = text.split_off(text.len() - if all { 0 } else { self.secrets.undecided(&text) });
+        self.secrets.mask_text(&std::mem::take(&mut self.unreported))
+    }
+
+    fn report(&mut self, text: String) {
         if !text.is_empty() {
             self.text.push_str(&text);
-            (self.report)(Event::Delta { text });
+            (self.on_progress)(Progress::Delta(text));
         }
     }
 }

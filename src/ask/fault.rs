@@ -174,7 +174,7 @@ fn wording(code: Code) -> (&'static str, &'static str) {
             ("redirects to another origin, where nothing was sent", "If you trust it, make it the base URL.")
         }
         Code::TooLarge => ("sent too much", "Ask for less."),
-        Code::InvalidArgument | Code::UnsupportedApi | Code::Settings => ("cannot be used", ""),
+        Code::InvalidArgument | Code::UnsupportedApi | Code::NoModel | Code::Settings => ("cannot be used", ""),
         Code::Provider | Code::Internal => ("failed", AGAIN),
     }
 }

@@ -1,151 +1,132 @@
-//! Asks one side question. Planning, retries and the verdict on an answer are written here once, above both
-//! routes. To abort, drop the future: that closes the socket.
+//! Asks one side question. Planning, retries and the verdict on an answer are written here once, above every
+//! transport. To abort, drop the future: that closes the socket.
 
-mod direct;
+mod answer;
 pub mod draft;
 pub mod fault;
-mod http;
-pub mod order;
 mod plan;
-mod prompt;
-mod relay;
-mod request;
-mod route;
+pub mod prompt;
+mod recovery;
 pub mod secrets;
-pub mod stream;
-pub mod wire;
+mod target;
+pub mod transport;
 
-use std::time::Duration;
+use std::sync::Arc;
 
+pub use answer::{Answer, ContextUsed, OnProgress, Progress, Sent, StopReason};
 use draft::Draft;
-pub use plan::prompt_room;
+pub use plan::{Background, prompt_room};
 use plan::{Plan, Planner};
-pub use request::{Answer, Background, ContextUsed, Event, Request, StopReason, Turn};
+use recovery::{Attempt, MAX_RETRY_AFTER, Recovery, recover};
 use secrets::Secrets;
+pub use target::{Auth, Target};
+use transport::Transport;
 
-use crate::context::Size;
-use crate::context::choice::{DOES_NOT_FIT, Mode};
 use crate::failure::{Code, Failure, Result};
+use crate::question::Question;
+use crate::runtime::blocking;
 
-/// Room for a pasted log or a source file.
-const MAX_QUESTION_CHARS: usize = 100_000;
-/// Several times the largest window.
-const MAX_CONTEXT_BYTES: usize = 16 << 20;
-/// Someone is watching, so the first retry comes quickly and there are only two.
-const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
-const MAX_RETRY_AFTER: Duration = Duration::from_secs(30);
+/// The ways to the model.
+pub struct Transports {
+    /// Used for whatever it can send, until it fails in a way that `pi` might not.
+    pub direct: Option<Box<dyn Transport>>,
+    pub pi: Option<Box<dyn Transport>>,
+}
 
-pub async fn complete(request: &Request, background: &Background, report: &dyn Fn(Event)) -> Result<Answer> {
-    check(request, background)?;
-    let planner = Planner::new(request, background);
-    let (mut plan, warning) = planner.first();
-    let warn = |text: &str| report(Event::Warning { text: text.into() });
-    warning.into_iter().for_each(warn);
+impl Transports {
+    fn for_plan(&self, plan: &Plan) -> &dyn Transport {
+        let direct = self.direct.as_ref().filter(|_| plan.prompt.prefix.is_none());
+        direct.or(self.pi.as_ref()).expect("outside pi there is a direct transport and no prefix").as_ref()
+    }
+}
 
-    let mut wire = route::direct(request);
-    let (mut delays, mut halved) = (RETRY_DELAYS.into_iter(), false);
+pub async fn complete(
+    question: Question,
+    target: Target,
+    background: Background,
+    mut transports: Transports,
+    on_progress: OnProgress<'_>,
+) -> Result<Answer> {
+    question.check()?;
+    let planner = Arc::new(Planner::new(question, target.clone(), background));
+    let (mut plan, warning) = planned(&planner, Planner::first).await;
+    if let Some(warning) = warning {
+        on_progress(Progress::Warning(warning.into()));
+    }
+
+    let mut attempt = Attempt::default();
     loop {
-        // Planning does not yield, so an abort that came meanwhile is seen here, before anything is sent.
-        tokio::task::yield_now().await;
-        let mut draft = Draft::new(Secrets::of(request), report);
-        announce(request, &plan, &draft);
-        let sent = match wire.filter(|_| plan.prefix.is_none()) {
-            Some(wire) => direct::send(wire, request, &plan, &mut draft).await,
-            None => relay::send(request, &plan, &mut draft).await,
-        };
+        let mut draft = Draft::new(Secrets::of(&target), on_progress);
+        let sent = Box::new(Sent { prompt: plan.prompt.clone(), secrets: draft.secrets.clone() });
+        on_progress(Progress::Asking { model: target.model.label(), context: plan.context, sent });
+        let outcome = transports.for_plan(&plan).send(&target, &plan.prompt, &mut draft).await;
         draft.close();
-        let failure = match sent.and_then(|()| verdict(&draft, plan.max_tokens.unwrap_or(request.model.max_tokens))) {
-            Ok(stop_reason) => return Ok(answer(request, &plan, draft, stop_reason)),
+        let max_tokens = plan.prompt.max_tokens.unwrap_or(target.model.max_tokens);
+        let failure = match outcome.and_then(|()| verdict(&draft, max_tokens)) {
+            Ok(stop_reason) => return Ok(answer(&target, &plan, draft, stop_reason)),
             Err(failure) => failure,
         };
 
-        let may_relay = request.host.is_some() && wire.is_some() && plan.prefix.is_none();
-        match failure.code {
-            _ if !draft.text.is_empty() => return Err(final_failure(failure, request, draft)),
-            Code::ToolCall if plan.prefix.is_some() => plan = planner.snapshot(),
-            Code::ContextOverflow if plan.prefix.is_some() => {
-                warn(DOES_NOT_FIT);
-                plan = planner.snapshot();
+        attempt.context = plan.context.kind;
+        attempt.has_text = !draft.text.is_empty();
+        attempt.can_go_through_pi =
+            transports.direct.is_some() && transports.pi.is_some() && plan.prompt.prefix.is_none();
+        match recover(&failure, attempt) {
+            Recovery::GiveUp => return Err(final_failure(failure, &target, draft)),
+            Recovery::UseSnapshot { warning } => {
+                if let Some(warning) = warning {
+                    on_progress(Progress::Warning(warning.into()));
+                }
+                plan = planned(&planner, Planner::snapshot).await;
             }
-            Code::ContextOverflow if !halved && plan.context.kind == Mode::Snapshot => {
-                (plan, halved) = (planner.halved(&plan), true)
+            Recovery::Halve => {
+                plan = planned(&planner, move |planner| planner.halved(&plan)).await;
+                attempt.was_halved = true;
             }
-            // pi may know a way that Rust does not. After a lost connection, that is the first retry.
-            Code::Network if may_relay => (wire, _) = (None, delays.next()),
-            Code::BadRequest | Code::InvalidArgument if may_relay => wire = None,
-            Code::RateLimited | Code::ServerError | Code::Network => {
-                let delay = delays.next().map(|delay| failure.retry_after.unwrap_or(delay));
-                let Some(delay) = delay.filter(|&delay| delay <= MAX_RETRY_AFTER) else {
-                    return Err(final_failure(failure, request, draft));
-                };
-                report(Event::Retry { seconds: delay.as_secs_f64(), reason: fault::headline(&failure) });
+            Recovery::GoThroughPi => {
+                transports.direct = None;
+                // After a lost connection, the request through pi is the first retry.
+                attempt.retries += usize::from(failure.code == Code::Network);
+            }
+            Recovery::Wait(delay) => {
+                on_progress(Progress::Retry { delay, reason: fault::headline(&failure) });
                 tokio::time::sleep(delay).await;
+                attempt.retries += 1;
             }
-            _ => return Err(final_failure(failure, request, draft)),
         }
     }
 }
 
-pub fn check_length(question: &str) -> Result<()> {
-    match Size::of(question).chars {
-        ..=MAX_QUESTION_CHARS => Ok(()),
-        chars => Err(Failure::new(
-            Code::TooLarge,
-            format!("The question has {chars} characters; the limit is {MAX_QUESTION_CHARS}."),
-        )),
-    }
-}
-
-fn check(request: &Request, background: &Background) -> Result<()> {
-    check_length(&request.question)?;
-    if request.question.trim().is_empty() {
-        return Err(Failure::new(Code::InvalidArgument, "The question is empty."));
-    }
-    if matches!(background, Background::Given(text) if text.len() > MAX_CONTEXT_BYTES) {
-        return Err(Failure::new(Code::TooLarge, "conversationContext is over the limit of 16 MiB."));
-    }
-    if request.host.is_none() && wire::for_api(&request.model.api).is_none() {
-        let known = wire::ALL.map(|(api, _)| api).join(", ");
-        let why = format!(
-            "its API, {}, is not one of {known}. Inside pi, askSideQuestion reaches every API",
-            request.model.api
-        );
-        let failure = Failure::new(Code::UnsupportedApi, why);
-        return Err(Failure { message: fault::explain(&failure, &request.model.label()), ..failure });
-    }
-    Ok(())
-}
-
-fn announce(request: &Request, plan: &Plan, draft: &Draft) {
-    let system = if plan.prefix.is_none() { prompt::shown("system", prompt::SYSTEM) } else { String::new() };
-    let sent = draft.secrets.mask_text(&(system + &prompt::shown("user", &plan.message)));
-    (draft.report)(Event::Asking { model: request.model.id.clone(), context: plan.context, sent });
+async fn planned<T: Send + 'static>(planner: &Arc<Planner>, plan: impl FnOnce(&Planner) -> T + Send + 'static) -> T {
+    let planner = planner.clone();
+    blocking(move || plan(&planner)).await
 }
 
 /// Whether a stream that ended without an error holds a whole answer.
 fn verdict(draft: &Draft, max_tokens: usize) -> Result<StopReason> {
     let stated = draft.stop.ok_or_else(fault::cut_short)?;
+    if !draft.tool_calls.is_empty() {
+        return Err(Failure::new(Code::ToolCall, ""));
+    }
     // llama.cpp's Responses API calls an answer complete when it has only run out of tokens.
     let is_at_limit = max_tokens > 0 && draft.usage.output as usize == max_tokens;
-    match if is_at_limit { StopReason::Length } else { stated } {
-        _ if draft.called_tool => Err(Failure::new(Code::ToolCall, "")),
-        StopReason::Length if draft.text.is_empty() => {
-            Err(Failure::new(Code::EmptyAnswer, "its output limit ran out before any text"))
-        }
-        StopReason::Stop if draft.text.is_empty() => Err(Failure::new(Code::EmptyAnswer, "")),
-        stop => Ok(stop),
+    let stop = if is_at_limit { StopReason::Length } else { stated };
+    if !draft.text.is_empty() {
+        return Ok(stop);
     }
+    let cause = if stop == StopReason::Length { "its output limit ran out before any text" } else { "" };
+    Err(Failure::new(Code::EmptyAnswer, cause))
 }
 
-fn answer(request: &Request, plan: &Plan, draft: Draft, stop_reason: StopReason) -> Answer {
+fn answer(target: &Target, plan: &Plan, draft: Draft, stop_reason: StopReason) -> Answer {
     let mut usage = draft.usage;
     if usage.cost == 0. {
-        usage.cost = request.model.cost.of(&usage);
+        usage.cost = target.model.cost.of(&usage);
     }
-    Answer { text: draft.text, stop_reason, usage, model: request.model.label(), context: plan.context }
+    Answer { text: draft.text, stop_reason, usage, model: target.model.label(), context: plan.context }
 }
 
-fn final_failure(mut failure: Failure, request: &Request, draft: Draft) -> Failure {
+fn final_failure(mut failure: Failure, target: &Target, draft: Draft) -> Failure {
     failure.message = draft.secrets.mask_error(&failure.message);
     if let Some(wait) = failure.retry_after.filter(|&wait| wait > MAX_RETRY_AFTER) {
         failure.message = format!("it asks for a wait of {} s. {}", wait.as_secs(), failure.message);
@@ -156,5 +137,10 @@ fn final_failure(mut failure: Failure, request: &Request, draft: Draft) -> Failu
         }
         failure.partial_text = Some(draft.text);
     }
-    Failure { message: fault::explain(&failure, &request.model.label()), ..failure }
+    Failure { message: fault::explain(&failure, &target.model.label()), ..failure }
 }
+
+#[cfg(test)]
+pub mod scripted;
+#[cfg(test)]
+mod tests;

@@ -2,7 +2,7 @@
 
 use reqwest::Url;
 
-use super::request::Request;
+use super::target::Target;
 use crate::model::Headers;
 
 const MASK: &str = "[redacted]";
@@ -17,7 +17,7 @@ const PLAIN_HEADERS: [&str; 5] = ["accept", "anthropic-", "content-", "user-agen
 /// In an answer only these are masked: other headers hold names, such as a project's, that an answer may need.
 const CREDENTIAL_WORDS: [&str; 7] = ["auth", "cookie", "credential", "key", "pass", "secret", "token"];
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Secrets {
     /// Both longest first, so that one which contains another is masked whole.
     in_errors: Vec<String>,
@@ -25,12 +25,12 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    pub fn of(request: &Request) -> Self {
+    pub fn of(target: &Target) -> Self {
         let mut secrets = Self::default();
-        secrets.add("key", request.api_key().unwrap_or_default());
-        secrets.add_headers(&request.model.headers);
-        secrets.add_headers(&request.auth.headers);
-        if let Ok(url) = Url::parse(request.base_url()) {
+        secrets.add("key", target.api_key().unwrap_or_default());
+        secrets.add_headers(&target.model.headers);
+        secrets.add_headers(&target.auth.headers);
+        if let Ok(url) = Url::parse(target.base_url()) {
             secrets.add("password", url.password().unwrap_or_default());
             url.query_pairs().for_each(|(name, value)| secrets.add(&name, &value));
         }

@@ -1,12 +1,14 @@
 //! The only Rust that knows N-API. It converts and nothing else. `pi/addon.ts` declares what is exported.
 
-mod conversation;
-mod front;
+mod engine;
 mod job;
+mod library;
 mod value;
 
-/// A panic is caught and shown as an error. Rust's own report would be written over pi's screen.
 #[napi_derive::module_init]
-fn silence_panics() {
+fn set_up() {
+    // The background threads outlive any one Node worker, so their code must never be unloaded.
+    napi::bindgen_prelude::retain_current_module_for_unload_safety();
+    // A panic is caught and shown as an error. Rust's own report would be written over pi's screen.
     std::panic::set_hook(Box::new(|_| {}));
 }

@@ -6,8 +6,8 @@ use napi::bindgen_prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::context::Field;
-use crate::failure::{self, Code, Failure};
+use crate::context::{Conversation, Entry, Field};
+use crate::failure::{self, Failure};
 
 /// Far deeper than any tool's arguments.
 const MAX_DEPTH: usize = 32;
@@ -50,9 +50,11 @@ impl<'a> Js<'a> {
         take_exception(&Env::from_raw(self.0.value().env));
     }
 
-    /// The field as a `T`, or an error that names it.
-    pub fn field<T: DeserializeOwned>(&self, key: &CStr) -> failure::Result<Option<T>> {
-        self.get(key).map(|value| value.parse(&key.to_string_lossy())).transpose()
+    /// Reads on in this array of session entries. True once all are read.
+    pub fn read_into(&self, conversation: &mut Conversation) -> failure::Result<bool> {
+        let length = self.length().ok_or_else(|| Failure::invalid("entries: expected an array"))?;
+        let entry_at = |index| self.at(index as u32).map(|entry| Entry::read(&entry)).unwrap_or_default();
+        Ok(conversation.read(length as usize, entry_at))
     }
 
     pub fn parse<T: DeserializeOwned>(&self, name: &str) -> failure::Result<T> {
@@ -65,7 +67,7 @@ impl<'a> Js<'a> {
             let reason = error.inner().to_string();
             let wanted =
                 reason.rsplit_once(", expected ").map_or(reason.clone(), |(_, wanted)| format!("expected {wanted}"));
-            invalid(&format!("{name}{path}: {wanted}"))
+            Failure::invalid(format!("{name}{path}: {wanted}"))
         })
     }
 
@@ -151,16 +153,16 @@ fn number(value: f64) -> Value {
     if value.fract() == 0. && value.abs() < 2f64.powi(53) { (value as i64).into() } else { value.into() }
 }
 
-pub fn invalid(message: &str) -> Failure {
-    Failure::new(Code::InvalidArgument, message)
-}
-
 /// An `Error` with the failure's `code`, `status` and `partialText`.
 pub fn to_error<'a>(env: &'a Env, failure: &Failure) -> Result<Unknown<'a>> {
     let mut error = env.create_error(Error::from_reason(&failure.message))?;
     error.set("code", env.to_js_value(&failure.code)?)?;
-    failure.status.map(|status| error.set("status", status)).transpose()?;
-    failure.partial_text.as_ref().map(|text| error.set("partialText", text.as_str())).transpose()?;
+    if let Some(status) = failure.status {
+        error.set("status", status)?;
+    }
+    if let Some(text) = &failure.partial_text {
+        error.set("partialText", text.as_str())?;
+    }
     Ok(error.to_unknown())
 }
 

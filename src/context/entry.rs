@@ -81,7 +81,7 @@ impl Block {
 }
 
 #[derive(Default)]
-pub enum Effect {
+pub enum BranchChange {
     #[default]
     None,
     /// The main agent no longer sees what comes before this entry's id.
@@ -94,14 +94,14 @@ pub enum Effect {
 pub struct Entry {
     pub id: String,
     pub blocks: Vec<Arc<Block>>,
-    pub effect: Effect,
+    pub change: BranchChange,
 }
 
 impl Entry {
     /// An unknown or malformed entry has no blocks.
     pub fn read(entry: &impl Field) -> Self {
-        let (blocks, effect) = contents(entry).unwrap_or_default();
-        Self { id: entry.string(c"id").unwrap_or_default(), blocks: blocks.into_iter().map(Arc::new).collect(), effect }
+        let (blocks, change) = contents(entry).unwrap_or_default();
+        Self { id: entry.string(c"id").unwrap_or_default(), blocks: blocks.into_iter().map(Arc::new).collect(), change }
     }
 
     /// A prompt that is not laid out as pi's is kept whole.
@@ -114,20 +114,20 @@ impl Entry {
     }
 }
 
-fn contents(entry: &impl Field) -> Option<(Vec<Block>, Effect)> {
+fn contents(entry: &impl Field) -> Option<(Vec<Block>, BranchChange)> {
     let summary = |kind| Some(vec![Block::new(kind, String::new(), entry.string(c"summary")?)]);
     Some(match entry.string(c"type")?.as_str() {
-        "message" => (message(&entry.get(c"message")?)?, Effect::None),
-        "custom_message" => (extension(entry)?, Effect::None),
-        "branch_summary" => (summary(Kind::BranchSummary)?, Effect::None),
+        "message" => (message(&entry.get(c"message")?)?, BranchChange::None),
+        "custom_message" => (extension(entry)?, BranchChange::None),
+        "branch_summary" => (summary(Kind::BranchSummary)?, BranchChange::None),
         "compaction" => {
             let first_kept = entry.string(c"firstKeptEntryId").unwrap_or_default();
-            (summary(Kind::Summary)?, Effect::Compacts { first_kept })
+            (summary(Kind::Summary)?, BranchChange::Compacts { first_kept })
         }
         "context_edit" => {
             let content = entry.get(c"replacement").map(|edit| edit.get(c"content").unwrap_or(edit));
             let blocks = content.map(|content| reply(&content)).unwrap_or_default();
-            (blocks, Effect::Edits { target: entry.string(c"targetId")? })
+            (blocks, BranchChange::Edits { target: entry.string(c"targetId")? })
         }
         _ => return None,
     })

@@ -9,16 +9,17 @@ mod entry;
 mod matching;
 mod outline;
 mod pack;
-mod page;
 mod passage;
 mod rank;
+mod selection;
 mod size;
 mod terms;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use corpus::Corpus;
-use entry::{Effect, Kind};
+use entry::{BranchChange, Kind};
 pub use entry::{Entry, Field};
 use matching::Matches;
 use outline::{Age, outline};
@@ -28,17 +29,22 @@ pub use size::Size;
 use terms::Vocabulary;
 
 use crate::failure::{Code, Failure, Result};
+use crate::question::Question;
 
 pub const SNAPSHOT_CHARS: usize = 40_000;
 /// Both are many times the longest sessions.
 const MAX_ENTRIES: usize = 1_000_000;
 const MAX_CHARS: usize = 250_000_000;
+/// Reading pauses after this long, so that the event loop gets a turn well within one frame.
+const READING_SLICE: Duration = Duration::from_millis(4);
 
 /// One branch of a session. A clone is cheap and shares all work done on the entries, so a question runs on
 /// its own thread while the branch grows.
 #[derive(Clone, Default)]
 pub struct Conversation {
     branch: Vec<Arc<Entry>>,
+    /// How many entries the branch has, read or not.
+    full_length: usize,
     chars: usize,
     work: Arc<Mutex<Work>>,
 }
@@ -60,14 +66,34 @@ pub struct Query {
     pub in_flight: Vec<Entry>,
 }
 
+impl Query {
+    pub fn of(question: &Question) -> Self {
+        let thread = question.history.last().map(|turn| format!("{} {}", turn.question, turn.answer));
+        Self { question: question.text.clone(), thread: thread.unwrap_or_default(), ..Self::default() }
+    }
+}
+
 impl Conversation {
     pub fn entry_count(&self) -> usize {
         self.branch.len()
     }
 
-    /// Whether reading may go on to a branch of this many entries.
-    pub fn check_limits(&self, entries: usize) -> Result<()> {
-        if entries <= MAX_ENTRIES && self.chars <= MAX_CHARS {
+    /// Reads on in a branch of `length` entries, for a few milliseconds. True once there is no more to do.
+    pub fn read(&mut self, length: usize, entry_at: impl Fn(usize) -> Entry) -> bool {
+        self.full_length = length;
+        let started = Instant::now();
+        while self.branch.len() < length && self.check_limits().is_ok() {
+            if started.elapsed() >= READING_SLICE {
+                return false;
+            }
+            self.push(entry_at(self.branch.len()));
+        }
+        true
+    }
+
+    /// Fails if reading stopped at a limit.
+    pub fn check_limits(&self) -> Result<()> {
+        if self.full_length <= MAX_ENTRIES && self.chars <= MAX_CHARS {
             return Ok(());
         }
         let limit = format!("The conversation is over the limit of {MAX_ENTRIES} entries or {MAX_CHARS} characters.");
@@ -98,12 +124,12 @@ impl Conversation {
     }
 
     /// What a prefix that ends before entry `end` lacks; empty when it lacks nothing.
-    pub fn beyond(&self, end: usize, query: &Query, limit: Size) -> String {
-        let compacted = self.branch.iter().any(|entry| matches!(entry.effect, Effect::Compacts { .. }));
+    pub fn supplement(&self, end: usize, query: &Query, limit: Size) -> String {
+        let compacted = self.branch.iter().any(|entry| matches!(entry.change, BranchChange::Compacts { .. }));
         if !compacted && query.in_flight.is_empty() && self.size_from(end).chars == 0 {
             return String::new();
         }
-        self.pack(query, limit, |packer| packer.beyond(end))
+        self.pack(query, limit, |packer| packer.supplement(end))
     }
 
     fn pack(&self, query: &Query, limit: Size, spend: impl FnOnce(Packer) -> String) -> String {
@@ -154,7 +180,7 @@ impl Conversation {
         let end = self.branch.iter().rposition(|entry| entry.id == id)? + 1;
         let since = &self.branch[end..];
         let holds = |entry: &Entry, kind| entry.blocks.first().is_some_and(|block| block.kind == kind);
-        if since.iter().any(|entry| !matches!(entry.effect, Effect::None) || holds(entry, Kind::BranchSummary)) {
+        if since.iter().any(|entry| !matches!(entry.change, BranchChange::None) || holds(entry, Kind::BranchSummary)) {
             return None;
         }
         let reply = since.iter().position(|entry| holds(entry, Kind::Assistant)).filter(|_| with_reply);
@@ -165,3 +191,6 @@ impl Conversation {
         self.work.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
+
+#[cfg(test)]
+mod tests;

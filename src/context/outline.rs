@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::entry::{Block, Effect, Entry, Kind};
+use super::entry::{Block, BranchChange, Entry, Kind};
 use super::terms::Term;
 use crate::printable::one_line;
 
@@ -89,23 +89,23 @@ pub fn outline(branch: &[Arc<Entry>], system_prompt: Option<&Entry>, in_flight: 
     let mut edits = HashMap::default();
     let mut first_kept = 0;
     for (index, entry) in branch.iter().enumerate() {
-        match &entry.effect {
-            Effect::Edits { target } => drop(edits.insert(target.as_str(), &entry.blocks)),
-            Effect::Compacts { first_kept: id } => {
+        match &entry.change {
+            BranchChange::Edits { target } => drop(edits.insert(target.as_str(), &entry.blocks)),
+            BranchChange::Compacts { first_kept: id } => {
                 first_kept = branch[..index].iter().rposition(|kept| kept.id == *id).unwrap_or(index);
             }
-            Effect::None => {}
+            BranchChange::None => {}
         }
     }
-    let latest_summary = branch.iter().rposition(|entry| matches!(entry.effect, Effect::Compacts { .. }));
+    let latest_summary = branch.iter().rposition(|entry| matches!(entry.change, BranchChange::Compacts { .. }));
 
     let mut instructions: Vec<Item> = Vec::new();
     let mut items = Vec::new();
     let mut calls = HashMap::default();
     for (index, entry) in branch.iter().map(Arc::as_ref).chain(in_flight).chain(system_prompt).enumerate() {
-        let age = match entry.effect {
-            Effect::Edits { .. } => continue,
-            Effect::Compacts { .. } if Some(index) != latest_summary => Age::Earlier,
+        let age = match entry.change {
+            BranchChange::Edits { .. } => continue,
+            BranchChange::Compacts { .. } if Some(index) != latest_summary => Age::Earlier,
             _ if index < first_kept => Age::Earlier,
             _ if index < branch.len() => Age::Current,
             _ => Age::InFlight,

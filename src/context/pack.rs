@@ -4,15 +4,15 @@ use super::corpus::Corpus;
 use super::entry::Kind;
 use super::matching::{Matches, best};
 use super::outline::{Age, Item};
-use super::page::Page;
 use super::rank::Index;
+use super::selection::Selection;
 use super::size::Size;
 
 // Parts of the budget. What one does not use is left for the rest.
 const LATEST_MESSAGE: f32 = 0.12;
 const LATEST_CALL: f32 = 0.04;
 const IN_FLIGHT: f32 = 0.25;
-/// The last result is whole if the page is then no fuller than this, and otherwise gets the smaller part.
+/// The last result is whole if the selection is then no fuller than this, and otherwise gets the smaller part.
 const LAST_RESULT_WHOLE: f32 = 0.9;
 const LAST_RESULT_CUT: f32 = 0.25;
 /// The closest matches get in whatever their age.
@@ -38,12 +38,12 @@ pub struct Packer<'a> {
     index: &'a Index,
     corpus: &'a Corpus,
     matches: Matches,
-    page: Page<'a>,
+    selection: Selection<'a>,
 }
 
 impl<'a> Packer<'a> {
     pub fn new(index: &'a Index, matches: Matches, limit: Size) -> Self {
-        Self { index, corpus: &index.corpus, matches, page: Page::new(&index.corpus, limit) }
+        Self { index, corpus: &index.corpus, matches, selection: Selection::new(&index.corpus, limit) }
     }
 
     /// A snapshot that stands alone.
@@ -58,11 +58,11 @@ impl<'a> Packer<'a> {
         self.newest(0, NEWEST);
         self.take(self.index.ranked(&self.matches, self.capacity(), |_| true), 1.);
         self.newest(0, 1.);
-        self.page.write()
+        self.selection.write()
     }
 
     /// What a prefix that ends before entry `from` lacks: what happened since, and compacted history that matches.
-    pub fn beyond(mut self, from: usize) -> String {
+    pub fn supplement(mut self, from: usize) -> String {
         self.latest(from);
         self.newest(from, SINCE_PREFIX);
         let (corpus, own) = (self.corpus, &self.matches.own);
@@ -71,7 +71,7 @@ impl<'a> Packer<'a> {
             corpus.item_of(at).age == Age::Earlier && near.iter().any(|&score| score >= MIN_RECALLED_MATCH)
         };
         self.take(self.index.ranked(&self.matches, self.capacity(), is_recalled), RECALLED);
-        self.page.write()
+        self.selection.write()
     }
 
     /// The latest exchange, what is in flight, and the last tool result.
@@ -83,14 +83,17 @@ impl<'a> Packer<'a> {
         for (kind, share) in
             [(Kind::User, LATEST_MESSAGE), (Kind::Assistant, LATEST_MESSAGE), (Kind::Call, LATEST_CALL)]
         {
-            last(kind).into_iter().for_each(|item| self.ends_and_matches(item, share));
+            if let Some(item) = last(kind) {
+                self.ends_and_matches(item, share);
+            }
         }
         let in_flight = items.iter().rev().take_while(|item| item.age == Age::InFlight).count();
         for item in items.len() - in_flight..items.len() {
             self.ends_and_matches(item, IN_FLIGHT / in_flight as f32);
         }
         if let Some(result) = last(Kind::Result) {
-            let fits = (self.page.used + items[result].block.size).fits(self.page.limit.share(LAST_RESULT_WHOLE));
+            let fits =
+                (self.selection.used + items[result].block.size).fits(self.selection.limit.share(LAST_RESULT_WHOLE));
             self.ends_and_matches(result, if fits { 1. } else { LAST_RESULT_CUT });
         }
     }
@@ -125,15 +128,15 @@ impl<'a> Packer<'a> {
 
     /// Takes excerpts in order until `share` of the budget is spent or one does not fit.
     fn take(&mut self, excerpts: impl IntoIterator<Item = usize>, share: f32) {
-        let stop = self.page.used + self.page.limit.share(share);
+        let stop = self.selection.used + self.selection.limit.share(share);
         for excerpt in excerpts {
-            if !self.page.used.fits(stop) || !self.page.add(excerpt) {
+            if !self.selection.used.fits(stop) || !self.selection.add(excerpt) {
                 break;
             }
         }
     }
 
     fn capacity(&self) -> usize {
-        self.page.limit.chars / MIN_EXCERPT_CHARS
+        self.selection.limit.chars / MIN_EXCERPT_CHARS
     }
 }

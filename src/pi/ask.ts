@@ -1,61 +1,56 @@
-// `@piex-dev/btw/pi`: gathers what pi knows, and hands the question to Rust.
-import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+// `@piex-dev/btw/pi`: the engine's front end for other extensions.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { SideAnswer } from "../../index.js";
-import { load } from "../../native.js";
 import type { AskOptions } from "../../pi.js";
-import type { Addon, Progress } from "./addon.ts";
-import { piSettings, routeFacts, sessionLevel } from "./host.ts";
-import { resolveModel } from "./model.ts";
-import { relay } from "./relay.ts";
-import { conversationOf, observe } from "./transcript.ts";
+import { Bridge, type FrontEffect } from "./bridge.ts";
 
-let addon: Addon | undefined;
+/** One a session, so that its conversation is read only once. */
+const bridges = new WeakMap<object, Bridge>();
+const listeners = new Map<number, (effect: FrontEffect) => void>();
+let lastTicket = 0;
 
-/** `onProgress` is for this package's own front ends. */
+function bridgeFor(ctx: ExtensionContext): Bridge {
+  const bridge =
+    bridges.get(ctx.sessionManager) ??
+    new Bridge(ctx, { mode: "rpc", shortcut: "", prompts: [] }, (effect) => {
+      if ("ticket" in effect) listeners.get(effect.ticket)?.(effect);
+    });
+  bridges.set(ctx.sessionManager, bridge);
+  bridge.ctx = ctx;
+  return bridge;
+}
+
 export async function askSideQuestion(
   ctx: ExtensionContext,
   question: string,
-  { context, history, signal, onDelta, onWarning }: AskOptions = {},
-  onProgress?: (event: Progress) => void,
+  { context, history = [], signal, onDelta, onWarning }: AskOptions = {},
 ): Promise<SideAnswer> {
   signal?.throwIfAborted();
-  const progress = (event: Progress): void => {
-    if (event.type === "delta") onDelta?.(event.text);
-    if (event.type === "warning") onWarning?.(event.text);
-    onProgress?.(event);
+  const bridge = bridgeFor(ctx);
+  const ticket = ++lastTicket;
+  const { promise, resolve, reject } = Promise.withResolvers<SideAnswer>();
+  const abort = (reason: unknown): void => {
+    listeners.delete(ticket);
+    bridge.send({ type: "abort", ticket });
+    reject(reason);
   };
-  const own = (addon ??= load()).readSettings(getAgentDir());
-  const settled = new AbortController();
+  const onAbort = (): void => abort(signal?.reason);
+  signal?.addEventListener("abort", onAbort);
+  listeners.set(ticket, (effect) => {
+    try {
+      if (effect.type === "delta") onDelta?.(effect.text);
+      if (effect.type === "warning") onWarning?.(effect.text);
+      if (effect.type === "answered") resolve(effect.answer);
+      if (effect.type === "failed") reject(Object.assign(new Error(effect.failure.message), effect.failure));
+    } catch (thrown) {
+      abort(thrown);
+    }
+  });
   try {
-    // pi's credential lookup takes no signal, and may be refreshing a login that must not be cut short.
-    const aborted = new Promise<never>((_, reject) =>
-      signal?.addEventListener("abort", () => reject(signal.reason), { signal: settled.signal }),
-    );
-    const target = await Promise.race([aborted, resolveModel(ctx, own.model)]);
-    for (const text of own.warnings.concat(target.warning ?? [])) progress({ type: "warning", text });
-    const conversation = await conversationOf(addon, ctx, signal);
-    signal?.throwIfAborted();
-
-    const { model, auth } = target;
-    const settings = piSettings(ctx);
-    const main = observe(ctx);
-    const request = {
-      model,
-      auth,
-      question,
-      history,
-      signal,
-      thinkingLevel: own.thinkingLevel ?? sessionLevel(ctx),
-      idleTimeoutMs:
-        settings.httpIdleTimeoutMs === undefined ? undefined : Math.round(Number(settings.httpIdleTimeoutMs)) || 0,
-      host: routeFacts(ctx, model, auth, settings),
-    };
-    return await conversation.ask(request, { ...main.facts, context: context ?? own.context }, (event, report) => {
-      if (event.type !== "relay") return progress(event);
-      const prefix = event.prefix ? main.prefix(event.prefix, settings) : undefined;
-      void relay(ctx, { ...target, settings, order: event, prefix, signal: settled.signal, report });
-    });
+    bridge.send({ type: "ask", ticket, question, history: [...history], mode: context ?? null });
+    return await promise;
   } finally {
-    settled.abort();
+    listeners.delete(ticket);
+    signal?.removeEventListener("abort", onAbort);
   }
 }

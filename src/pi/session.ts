@@ -1,44 +1,48 @@
-// Carries out the /btw command, for as long as one pi session lasts.
-import { type ExtensionCommandContext, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+// The /btw command's side of the engine, for as long as one pi session lasts.
+import { type ExtensionCommandContext, type ExtensionContext, parseArgs } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { load } from "../../native.js";
-import type { Send } from "./addon.ts";
-import { answer, failed } from "./answer.ts";
-import { labelOf } from "./model.ts";
-import { dropOldReply, reporterFor } from "./output.ts";
+import { Bridge, type FrontEffect } from "./bridge.ts";
+import { labelOf } from "./facts.ts";
+import { dropOldReply, write } from "./output.ts";
 import { Panel } from "./panel.ts";
-import { conversationOf, forget } from "./transcript.ts";
 import type { Main } from "./watch.ts";
 
 export class Session {
-  private readonly addon = load();
+  readonly panel: Panel;
+  private readonly bridge: Bridge;
   private readonly ended = new AbortController();
-  private readonly asked: string[] = [];
-  private readonly panel?: Panel;
+  /** Each running command's way to finish, which is told whether to drop pi's old reply. */
+  private readonly commands = new Map<number, (dropsOldReply: boolean) => void>();
+  private lastTicket = 0;
   private preparedFor?: string | null;
 
   constructor(
     private readonly ctx: ExtensionContext,
-    private readonly main: Main,
+    main: Main,
     shortcut: string,
   ) {
+    const prompts = parseArgs(process.argv.slice(2)).messages;
+    this.bridge = new Bridge(ctx, { mode: ctx.mode, shortcut, prompts }, (effect) => this.perform(effect));
+    this.panel = new Panel(this.bridge, ctx, shortcut);
+    main.onState = () => this.bridge.send({ type: "main", state: main.state });
+    main.onState();
     // Whoever was reading, such as `head`, has gone.
-    if (!ctx.hasUI) process.stdout.on("error", () => this.ended.abort());
-    if (ctx.mode === "tui")
-      this.panel = new Panel(this.addon, ctx, main, shortcut, (value) => this.run(`model ${value}`));
+    if (!ctx.hasUI) process.stdout.on("error", () => this.end());
   }
 
-  async run(args: string, commandContext?: ExtensionCommandContext): Promise<void> {
-    const report = reporterFor(this.addon, this.ctx);
-    await this.carryOut(args, report).catch((error: unknown) => report(failed(error)));
-    if (this.ended.signal.aborted || this.ctx.mode !== "print") return;
-    this.asked.push(args.trim());
-    // A reply that the agent gave in this run is one that the user asked for.
-    if (commandContext && this.main.state === "idle") await dropOldReply(commandContext, this.asked);
+  async run(args: string, commandContext: ExtensionCommandContext): Promise<void> {
+    const ticket = ++this.lastTicket;
+    const dropsOldReply = await new Promise<boolean>((finish) => {
+      this.commands.set(ticket, finish);
+      this.bridge.send({ type: "command", ticket, arguments: args });
+    });
+    this.commands.delete(ticket);
+    if (dropsOldReply) await dropOldReply(commandContext);
   }
 
   complete(typed: string): AutocompleteItem[] | null {
-    const values = this.addon.completeCommand(typed, this.modelsFor(typed));
+    const values = load().completeCommand(typed, () => this.models());
     return values.length > 0 ? values.map((value) => ({ value, label: value.slice(value.indexOf(" ") + 1) })) : null;
   }
 
@@ -46,43 +50,36 @@ export class Session {
     const leaf = this.ctx.sessionManager.getLeafId();
     if (leaf === this.preparedFor) return;
     this.preparedFor = leaf;
-    await (await conversationOf(this.addon, this.ctx, this.ended.signal)).prepare(this.ctx.getSystemPrompt());
-  }
-
-  show(): void {
-    this.panel?.send({ type: "open", toType: false });
-  }
-
-  intercept(data: string): { consume: true } | undefined {
-    return this.panel?.swallows(data) ? { consume: true } : undefined;
+    await this.bridge.readConversation(this.ended.signal);
+    this.bridge.send({ type: "prepare", systemPrompt: this.ctx.getSystemPrompt() });
   }
 
   end(): void {
     this.ended.abort();
-    forget(this.ctx);
-    this.panel?.send({ type: "clear" });
+    this.bridge.send({ type: "end" });
   }
 
-  private async carryOut(args: string, report: Send): Promise<unknown> {
-    const { ctx, panel } = this;
-    const { signal } = this.ended;
-    const next = this.addon.runCommand(args, {
-      agentDir: getAgentDir(),
-      models: this.modelsFor(args),
-      hasPanel: !!panel,
-    });
-    if (next.type === "message")
-      return [...next.warnings.map((text) => ({ type: "warning", text })), next].forEach(report);
-    if (next.type === "clear") report({ type: "message", text: "Side threads cleared." });
-    if (panel || next.type === "clear") return panel?.send(next);
-    if (next.type === "ask") return answer(ctx, next, signal, report);
-    if (!ctx.hasUI) throw new Error("Add a question: /btw <question>");
-    const question = await ctx.ui.input("Side question", undefined, { signal });
-    return question && answer(ctx, { question, context: null }, signal, report);
+  private perform(effect: FrontEffect): void {
+    switch (effect.type) {
+      case "panel":
+        return this.panel.perform(effect.effect);
+      case "output":
+        return write(this.ctx, effect.output);
+      case "listModels":
+        return void this.bridge.send({ type: "models", models: this.models() });
+      case "askUser":
+        return void this.askUser(effect.ticket);
+      case "finished":
+        return this.commands.get(effect.ticket)?.(effect.dropsOldReply);
+    }
   }
 
-  private modelsFor(args: string): string[] {
-    const models = args.trimStart().startsWith("model") ? this.ctx.modelRegistry.getAvailable() : [];
-    return models.map(labelOf);
+  private async askUser(ticket: number): Promise<void> {
+    const question = await this.ctx.ui.input("Side question", undefined, { signal: this.ended.signal });
+    this.bridge.send({ type: "userAnswered", ticket, question: question ?? "" });
+  }
+
+  private models(): string[] {
+    return this.ctx.modelRegistry.getAvailable().map(labelOf);
   }
 }

@@ -1,5 +1,5 @@
 // The pager as a pi component. pi decodes keys and edits the input lines, so both behave as in its own editor.
-import { type Theme, type ThemeColor, getSelectListTheme } from "@earendil-works/pi-coding-agent";
+import { type Theme, getSelectListTheme } from "@earendil-works/pi-coding-agent";
 import {
   type Component,
   Editor,
@@ -13,26 +13,24 @@ import {
   truncateToWidth,
   visibleWidth,
 } from "@earendil-works/pi-tui";
-import type { Effect, Pager, Send } from "./addon.ts";
+import { load } from "../../native.js";
+import type { Engine } from "./addon.ts";
+import { type PanelEffect, type PanelInput, type RawKey, TONES } from "./protocol.ts";
 
-const TONES =
-  "text accent border muted dim success warning error mdHeading mdLink mdLinkUrl mdCode mdCodeBlock mdCodeBlockBorder mdQuote mdQuoteBorder mdHr mdListBullet";
 /** Each redraw costs pi a whole frame, and streaming text reads smoothly at this rate. */
 const FRAME_MS = 60;
 /** pi's editors need room for a wide character and the cursor. */
 const MIN_INPUT_WIDTH = 4;
 
 interface Owner {
-  pager(): Pager;
-  send: Send;
-  perform(effect: Effect): void;
-  crashed(error: unknown): void;
+  send(input: PanelInput): void;
+  perform(effect: PanelEffect): void;
 }
 
-export function describeKey(data: string, shortcut: string): object {
+export function describeKey(data: string, shortcut: string): RawKey {
   // `parseKey` does not know tmux's Home and End.
-  const name = (["home", "end"] as const).find((key) => matchesKey(data, key)) ?? parseKey(data);
-  return { data, name, typed: decodeKittyPrintable(data), toggles: matchesKey(data, shortcut as KeyId) };
+  const name = (["home", "end"] as const).find((key) => matchesKey(data, key)) ?? parseKey(data) ?? "";
+  return { data, name, typed: decodeKittyPrintable(data) ?? null, toggles: matchesKey(data, shortcut as KeyId) };
 }
 
 export class View implements Component {
@@ -49,6 +47,7 @@ export class View implements Component {
     private readonly tui: TUI,
     private readonly theme: Theme,
     private readonly shortcut: string,
+    private readonly engine: Engine,
     private readonly owner: Owner,
   ) {
     this.draft = new Editor(tui, { borderColor: (text) => text, selectList: getSelectListTheme() });
@@ -70,12 +69,12 @@ export class View implements Component {
   }
 
   invalidate(): void {
-    const colors = TONES.split(" ").map((tone) => [tone, this.theme.getFgAnsi(tone as ThemeColor)]);
+    const colors = TONES.map((tone) => [tone, this.theme.getFgAnsi(tone)]);
     this.owner.send({ type: "theme", colors: Object.fromEntries(colors) });
   }
 
   handleInput(data: string): void {
-    this.owner.send({ type: "key", ...describeKey(data, this.shortcut) });
+    this.owner.send({ type: "key", key: describeKey(data, this.shortcut) });
   }
 
   handleMouse({ type, wheelDelta = 0 }: TuiMouseEvent): { handled: true } | undefined {
@@ -100,7 +99,7 @@ export class View implements Component {
   }
 
   /** Asks pi for a frame only if something visible has changed by then. */
-  refreshSoon(): void {
+  drawSoon(): void {
     if (!this.width) return;
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
@@ -109,28 +108,17 @@ export class View implements Component {
   }
 
   private layOut(width: number): boolean {
-    try {
-      const pager = this.owner.pager();
-      const inputWidth = Math.max(pager.inputWidth(width), MIN_INPUT_WIDTH);
-      this.query.focused = this.focused;
-      this.draft.focused = this.focused && pager.isTyping();
-      // Without the editor's borders and the input's prompt, which the pager draws its own way.
-      const draft = pager.isTyping() || this.draft.getText() ? this.draft.render(inputWidth).slice(1, -1) : [];
-      const query = this.query.render(inputWidth + 2)[0]?.slice(2);
-      const { lines, live, effects } = pager.render(
-        { width, rows: this.tui.terminal.rows, draft, query },
-        visibleWidth,
-      );
-      // One line that pi finds too wide would end it.
-      if (lines)
-        this.lines = lines.map((line) => (visibleWidth(line) > width ? truncateToWidth(line, width, "") : line));
-      if (live) this.refreshSoon();
-      effects.forEach((effect) => this.owner.perform(effect));
-      return lines !== null;
-    } catch (error) {
-      this.lines = [];
-      this.owner.crashed(error);
-      return true;
-    }
+    const inputWidth = Math.max(load().inputWidth(width), MIN_INPUT_WIDTH);
+    const isTyping = this.engine.isTyping();
+    this.query.focused = this.focused;
+    this.draft.focused = this.focused && isTyping;
+    // Without the editor's borders and the input's prompt, which the pager draws its own way.
+    const draft = isTyping || this.draft.getText() ? this.draft.render(inputWidth).slice(1, -1) : [];
+    const query = this.query.render(inputWidth + 2)[0]?.slice(2) ?? "";
+    const { lines, effects } = this.engine.render({ width, rows: this.tui.terminal.rows, draft, query }, visibleWidth);
+    // One line that pi finds too wide would end it.
+    if (lines) this.lines = lines.map((line) => (visibleWidth(line) > width ? truncateToWidth(line, width, "") : line));
+    for (const effect of effects) this.owner.perform(effect);
+    return lines !== null;
   }
 }

@@ -82,7 +82,9 @@ impl File {
     fn write(&self, text: &str) -> io::Result<()> {
         let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
         let target = std::iter::successors(Some(self.path.clone()), follow).take(MAX_LINKS).last().unwrap_or_default();
-        target.parent().map(fs::create_dir_all).transpose()?;
+        if let Some(folder) = target.parent() {
+            fs::create_dir_all(folder)?;
+        }
         let mut file = AtomicWriteFile::open(target)?;
         file.write_all(text.as_bytes())?;
         file.commit()

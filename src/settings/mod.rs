@@ -4,13 +4,13 @@ mod file;
 
 use std::path::Path;
 
-use serde::Serialize;
 use serde_json::Value;
+use strum::VariantArray;
 
-use crate::context::choice::Mode;
 use crate::failure::{Code, Failure, Result};
-use crate::model::Level;
+use crate::model::{ModelName, ThinkingLevel};
 use crate::printable::one_line;
+use crate::question::Mode;
 use file::File;
 
 const DEFAULT_SHORTCUT: &str = "alt+/";
@@ -18,7 +18,8 @@ const MODIFIERS: [&str; 4] = ["ctrl", "alt", "shift", "super"];
 const NAMED_KEYS: [&str; 13] =
     ["space", "enter", "tab", "backspace", "delete", "insert", "home", "end", "up", "down", "left", "right", "escape"];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "camelCase")]
 pub enum Key {
     Model,
     ThinkingLevel,
@@ -27,16 +28,14 @@ pub enum Key {
 }
 
 impl Key {
-    const ALL: [Self; 4] = [Self::Model, Self::ThinkingLevel, Self::Context, Self::Shortcut];
-
     pub fn name(self) -> &'static str {
-        ["model", "thinkingLevel", "context", "shortcut"][self as usize]
+        self.into()
     }
 
     /// Whatever the case and the separators: `thinking_level` is `thinkingLevel`.
     fn spelled(name: &str) -> Option<Self> {
         let letters: String = name.chars().filter(|c| c.is_alphanumeric()).collect();
-        Self::ALL.into_iter().find(|key| key.name().eq_ignore_ascii_case(&letters))
+        Self::VARIANTS.iter().copied().find(|key| key.name().eq_ignore_ascii_case(&letters))
     }
 
     fn resembling(name: &str) -> Option<Self> {
@@ -44,14 +43,14 @@ impl Key {
         let is_near = |key: &str| {
             name.len() > 3 && (key.starts_with(&name) || strsim::osa_distance(&key.to_lowercase(), &name) <= 1)
         };
-        Self::ALL.into_iter().find(|key| is_near(key.name()))
+        Self::VARIANTS.iter().copied().find(|key| is_near(key.name()))
     }
 
-    pub fn choices(self) -> &'static [&'static str] {
+    pub fn choices(self) -> Vec<&'static str> {
         match self {
-            Self::ThinkingLevel => &Level::NAMES,
-            Self::Context => &["auto", "snapshot", "full"],
-            Self::Model | Self::Shortcut => &[],
+            Self::ThinkingLevel => ThinkingLevel::VARIANTS.iter().map(|level| level.name()).collect(),
+            Self::Context => [Mode::Auto, Mode::Snapshot, Mode::Full].map(Mode::name).into(),
+            Self::Model | Self::Shortcut => Vec::new(),
         }
     }
 
@@ -86,32 +85,25 @@ fn is_shortcut(text: &str) -> bool {
     (is_function_key || is_chord) && parts.iter().all(|part| MODIFIERS.contains(part))
 }
 
-#[derive(Debug, PartialEq, Serialize)]
-pub struct ModelName {
-    pub provider: String,
-    pub id: String,
-}
-
-impl ModelName {
-    fn label(&self) -> String {
-        format!("{}/{}", self.provider, self.id)
-    }
-
-    /// Ids have slashes of their own, so only the first one splits.
-    pub fn parse(text: &str) -> Option<Self> {
-        let (provider, id) = text.split_once('/').map(|(provider, id)| (provider.trim(), id.trim()))?;
-        (!provider.is_empty() && !id.is_empty()).then(|| Self { provider: provider.into(), id: id.into() })
-    }
-}
-
-#[derive(Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, PartialEq)]
 pub struct Settings {
     pub model: Option<ModelName>,
-    pub thinking_level: Option<Level>,
+    pub thinking_level: Option<ThinkingLevel>,
     pub context: Mode,
     pub shortcut: String,
     pub warnings: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            model: None,
+            thinking_level: None,
+            context: Mode::Auto,
+            shortcut: DEFAULT_SHORTCUT.into(),
+            warnings: Vec::new(),
+        }
+    }
 }
 
 impl Settings {
@@ -120,35 +112,44 @@ impl Settings {
         match key {
             Key::Model => self.model.as_ref().map(ModelName::label),
             Key::ThinkingLevel => self.thinking_level.map(|level| level.name().into()),
-            Key::Context => key.choices().get(self.context as usize).map(|&name| name.into()),
+            Key::Context => Some(self.context.name().into()),
             Key::Shortcut => Some(self.shortcut.clone()),
         }
+    }
+
+    /// Takes one field of btw.json, or says what is wrong with it. Fields of the user's own are left alone.
+    fn take(&mut self, name: &str, value: &Value) -> std::result::Result<(), String> {
+        if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) {
+            return Ok(());
+        }
+        let Some(key) = Key::spelled(name) else {
+            return match Key::resembling(name) {
+                Some(key) => Err(format!("{} is not a setting; did you mean {}", one_line(name, 80), key.name())),
+                None => Ok(()),
+            };
+        };
+        let text = key.accept(value.as_str().ok_or_else(|| key.refusal(value))?)?;
+        match key {
+            Key::Model => self.model = ModelName::parse(&text),
+            Key::ThinkingLevel => self.thinking_level = text.parse().ok(),
+            Key::Context => self.context = text.parse().unwrap_or_default(),
+            Key::Shortcut => self.shortcut = text,
+        }
+        Ok(())
     }
 }
 
 pub fn read(agent_dir: &Path) -> Settings {
     let file = File::beside(agent_dir);
-    let mut settings = Settings { shortcut: DEFAULT_SHORTCUT.into(), ..Settings::default() };
-    let fields = file.fields().unwrap_or_else(|problem| {
-        settings.warnings.push(format!("{file} {problem}. The defaults are used."));
-        Vec::new()
-    });
-    for (name, value) in
-        fields.iter().filter(|(_, value)| !value.is_null() && value.as_str().is_none_or(|text| !text.trim().is_empty()))
-    {
-        let accepted = match (Key::spelled(name), Key::resembling(name)) {
-            (Some(key), _) => {
-                value.as_str().map_or_else(|| Err(key.refusal(value)), |text| key.accept(text)).map(|text| (key, text))
+    let mut settings = Settings::default();
+    match file.fields() {
+        Err(problem) => settings.warnings.push(format!("{file} {problem}. The defaults are used.")),
+        Ok(fields) => {
+            for (name, value) in &fields {
+                if let Err(problem) = settings.take(name, value) {
+                    settings.warnings.push(format!("{file}: {problem}. It is ignored."));
+                }
             }
-            (None, Some(key)) => Err(format!("{} is not a setting; did you mean {}", one_line(name, 80), key.name())),
-            (None, None) => continue,
-        };
-        match accepted {
-            Ok((Key::Model, text)) => settings.model = ModelName::parse(&text),
-            Ok((Key::ThinkingLevel, text)) => settings.thinking_level = serde_json::from_value(text.into()).ok(),
-            Ok((Key::Context, text)) => settings.context = serde_json::from_value(text.into()).unwrap_or_default(),
-            Ok((Key::Shortcut, text)) => settings.shortcut = text,
-            Err(problem) => settings.warnings.push(format!("{file}: {problem}. It is ignored.")),
         }
     }
     settings
@@ -160,3 +161,6 @@ pub fn save(agent_dir: &Path, key: Key, value: Option<&str>) -> Result<()> {
     let saved = file.set(|name| Key::spelled(name) == Some(key), key.name(), value);
     saved.map_err(|problem| Failure::new(Code::Settings, format!("{file} {problem}. Nothing was saved.")))
 }
+
+#[cfg(test)]
+mod tests;

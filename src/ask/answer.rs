@@ -1,0 +1,68 @@
+//! What is reported while a question runs, and what comes out.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::secrets::Secrets;
+use super::transport::Prompt;
+use crate::model::Usage;
+use crate::question::Mode;
+
+#[derive(Debug)]
+pub enum Progress {
+    /// A request is about to go out.
+    Asking {
+        /// `provider/id`.
+        model: String,
+        context: ContextUsed,
+        sent: Box<Sent>,
+    },
+    Warning(String),
+    Thinking(String),
+    Delta(String),
+    Retry {
+        delay: Duration,
+        reason: String,
+    },
+}
+
+pub type OnProgress<'a> = &'a (dyn Fn(Progress) + Sync);
+
+/// A request as it went out, with the credentials to mask when it is shown.
+#[derive(Debug)]
+pub struct Sent {
+    pub prompt: Prompt,
+    pub secrets: Secrets,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ContextUsed {
+    /// Never `auto`.
+    #[cfg_attr(test, ts(type = "Exclude<Mode, 'auto'>"))]
+    pub kind: Mode,
+    /// Characters of the conversation that were sent.
+    pub chars: usize,
+    pub total: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub enum StopReason {
+    #[default]
+    Stop,
+    Length,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    pub text: String,
+    pub stop_reason: StopReason,
+    pub usage: Usage,
+    pub model: String,
+    pub context: ContextUsed,
+}

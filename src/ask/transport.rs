@@ -1,0 +1,46 @@
+//! One request to a model, and the trait of whatever can make it.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::draft::Draft;
+use super::target::Target;
+use crate::context::choice::Prefix;
+use crate::failure::Result;
+use crate::question::Part;
+
+#[async_trait::async_trait]
+pub trait Transport: Send + Sync {
+    /// Makes one request, and writes its text, thinking, tool calls and ending into `draft` as they arrive.
+    /// It never retries. Dropping the future ends the request.
+    async fn send(&self, target: &Target, prompt: &Prompt, draft: &mut Draft<'_>) -> Result<()>;
+}
+
+/// All that is said to the model goes in one user message, so no protocol's rules for replaying turns apply.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Prompt {
+    /// The main conversation, which then stands in place of `system` and `tools`. Only pi can send one.
+    pub prefix: Option<Prefix>,
+    pub system: String,
+    pub tools: Vec<Tool>,
+    pub message: Vec<Part>,
+    /// Unset for a prefix, whose thinking budget must come out as the main request's did.
+    pub max_tokens: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Tool {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// A JSON Schema.
+    #[cfg_attr(test, ts(type = "PiTool['parameters']"))]
+    pub parameters: Value,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ToolCall {
+    pub name: String,
+    /// JSON as the model wrote it, which need not be valid.
+    pub arguments: String,
+}

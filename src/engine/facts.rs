@@ -1,0 +1,124 @@
+//! What the host knows at the moment of a question. It states facts; what follows from them is decided here.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::route::RouteFacts;
+use crate::ask::Auth;
+use crate::context::Entry;
+use crate::context::choice::LastRequest;
+use crate::failure::{Code, Failure};
+use crate::model::{Model, ModelName, ThinkingLevel};
+use crate::printable::one_line;
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Facts {
+    /// Null when pi has no such model.
+    pub found: Option<FoundModel>,
+    pub pi_version: PiVersion,
+    pub thinking_level: ThinkingLevel,
+    pub idle_timeout_ms: Option<u32>,
+    pub system_prompt: String,
+    pub last_request: Option<LastRequest>,
+    /// The reply that the main agent is streaming.
+    #[cfg_attr(test, ts(type = "PiMessage | null"))]
+    pub streaming: Option<Value>,
+    pub running_tools: Vec<RunningTool>,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct FoundModel {
+    #[cfg_attr(test, ts(type = "PiModel<Api>"))]
+    pub model: Model,
+    pub has_credentials: bool,
+    /// Null when pi could not resolve them. Its own request will then say why.
+    pub auth: Option<Auth>,
+    pub route: RouteFacts,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct RunningTool {
+    pub call_id: String,
+    pub name: String,
+    pub output: String,
+    pub running_seconds: f64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct PiVersion(pub String);
+
+impl PiVersion {
+    pub fn major_minor(&self) -> (u32, u32) {
+        let mut numbers = self.0.split('.').map(|number| number.parse().unwrap_or(0));
+        (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0))
+    }
+
+    /// From this version on, `context_with_system` hands over each main request.
+    pub fn can_replay(&self) -> bool {
+        self.major_minor() >= (0, 87)
+    }
+}
+
+/// What the main agent is doing.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase", deny_unknown_fields)]
+pub enum MainState {
+    /// It has not run since pi started.
+    #[default]
+    Idle,
+    Working,
+    Running {
+        tool: String,
+    },
+    Finished,
+}
+
+impl MainState {
+    pub fn label(&self) -> String {
+        match self {
+            Self::Idle => "idle".into(),
+            Self::Working => "working".into(),
+            Self::Running { tool } => format!("running {}", one_line(tool, 32)),
+            Self::Finished => "finished".into(),
+        }
+    }
+}
+
+impl Facts {
+    /// What is not in the session yet, as the entries that it will become.
+    pub fn in_flight(&self) -> Vec<Entry> {
+        let results = self.running_tools.iter().map(|tool| {
+            let content = format!("{}\n(started {:.0} s ago)", tool.output, tool.running_seconds);
+            json!({ "role": "toolResult", "toolCallId": tool.call_id, "toolName": tool.name, "content": content })
+        });
+        let messages = self.streaming.iter().cloned().chain(results);
+        messages.map(|message| Entry::read(&&json!({ "type": "message", "message": message }))).collect()
+    }
+}
+
+/// Why the model that btw.json names cannot answer, in which case the session's does.
+pub fn problem_with(name: &ModelName, found: Option<&FoundModel>) -> Option<String> {
+    let why = match found {
+        None => "is not a model that pi knows",
+        Some(found) if !found.has_credentials => "has no credentials",
+        Some(found) if found.auth.is_none() => "has credentials that pi could not resolve",
+        Some(_) => return None,
+    };
+    Some(format!("{} in btw.json {why}.", name.label()))
+}
+
+/// pi stands in a model of the provider `unknown` when none is selected.
+pub fn usable(found: Option<FoundModel>, earlier_problem: Option<&str>) -> Result<FoundModel, Failure> {
+    found.filter(|found| found.model.provider != "unknown").ok_or_else(|| {
+        let message = format!("{} No model is selected. Use /login, then /model.", earlier_problem.unwrap_or_default());
+        Failure::new(Code::NoModel, message.trim_start())
+    })
+}

@@ -1,0 +1,150 @@
+//! The engine of one pi session: inputs in, effects out. It owns the command, the threads and the running requests.
+//!
+//! It lives on the JavaScript thread, is told the time, and never touches pi or the terminal; the host does that
+//! when an [`Effect`] asks. The panel, `-p`, JSON, RPC and `askSideQuestion` differ only in who hears the answer.
+
+pub mod command;
+mod dispatch;
+pub mod facts;
+mod host;
+mod last_prompt;
+mod panel;
+mod protocol;
+mod requests;
+mod route;
+pub mod threads;
+mod through_pi;
+pub mod turn;
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use facts::MainState;
+use host::Mailbox;
+pub use host::Wake;
+pub use protocol::{Effect, EngineOptions, Input, RequestId, Ticket};
+use requests::Request;
+use threads::Threads;
+
+use crate::context::{Conversation, Query};
+use crate::failure::{Code, Failure, catching};
+use crate::runtime::{self, Task};
+use crate::ui::markdown::Ruler;
+use crate::ui::pager::{Frame, Pager, Viewport};
+
+pub struct Engine {
+    options: EngineOptions,
+    /// The host keeps this up to date with pi's branch.
+    pub conversation: Conversation,
+    main: MainState,
+    threads: Threads,
+    pager: Pager,
+    requests: BTreeMap<RequestId, Request>,
+    last_request: RequestId,
+    mailbox: Mailbox,
+    /// Commands that wait for the list of models.
+    needing_models: Vec<(Option<Ticket>, String)>,
+    /// The arguments of every command so far, under `-p`.
+    asked: Vec<String>,
+    preparing: Option<Task>,
+    /// The time of the input that is being handled.
+    now: Instant,
+    effects: Vec<Effect>,
+}
+
+impl Engine {
+    pub fn new(options: EngineOptions, wake: Wake, now: Instant) -> Self {
+        Self {
+            pager: Pager::new(options.shortcut.clone()),
+            options,
+            conversation: Conversation::default(),
+            main: MainState::default(),
+            threads: Threads::default(),
+            requests: BTreeMap::new(),
+            last_request: 0,
+            mailbox: Mailbox::new(wake),
+            needing_models: Vec::new(),
+            asked: Vec::new(),
+            preparing: None,
+            now,
+            effects: Vec::new(),
+        }
+    }
+
+    pub fn handle(&mut self, input: Input, now: Instant) -> Vec<Effect> {
+        self.now = now;
+        match input {
+            Input::Command { ticket, arguments } => self.command(Some(ticket), arguments),
+            Input::UserAnswered { ticket, question } => self.user_answered(ticket, question),
+            Input::Ask { ticket, question, history, mode } => self.ask_for_extension(ticket, question, history, mode),
+            Input::Abort { ticket } => self.abort(ticket),
+            Input::Models { models } => self.models_listed(&models),
+            Input::Prepare { system_prompt } => self.prepare(system_prompt),
+            Input::Gathered { request, facts } => self.gathered(request, *facts),
+            Input::Reply { request, call, reply } => self.pass_reply(request, call, reply),
+            Input::HostFailed { request, message } => self.settle(request, Err(Failure::new(Code::Provider, message))),
+            Input::Prefix { request, messages } => self.show_sent(request, messages),
+            Input::Main { state } => {
+                self.main = state;
+                self.pager.changed();
+            }
+            Input::Panel { input } => self.panel_input(input),
+            Input::Wake {} => self.read_mailbox(),
+            Input::End {} => {
+                self.clear_threads();
+                self.conversation = Conversation::default();
+            }
+        }
+        self.follow_threads();
+        self.take_effects()
+    }
+
+    pub fn render(&mut self, viewport: &Viewport, ruler: &Ruler, now: Instant) -> Frame {
+        let main = self.main.label();
+        catching(|| self.pager.render(&self.threads, &main, viewport, ruler, now)).unwrap_or_else(|panic| {
+            self.pager.restart(&panic.message);
+            self.pager.render(&self.threads, &main, viewport, ruler, now)
+        })
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.pager.is_typing()
+    }
+
+    /// After a panic, the pager's state cannot be trusted. The threads are only data, and are kept.
+    pub fn recover(&mut self, failure: &Failure) -> Vec<Effect> {
+        self.pager.restart(&failure.message);
+        if !self.has_panel() {
+            while let Some(&request) = self.requests.keys().next() {
+                self.settle(request, Err(failure.clone()));
+            }
+        }
+        self.take_effects()
+    }
+
+    fn take_effects(&mut self) -> Vec<Effect> {
+        let for_panel = self.pager.take_effects(&self.threads);
+        if self.has_panel() {
+            // The panel goes first, so that it is on its way to the screen while a request is prepared.
+            self.effects.splice(..0, for_panel.into_iter().map(|effect| Effect::Panel { effect }));
+        }
+        std::mem::take(&mut self.effects)
+    }
+
+    fn prepare(&mut self, system_prompt: String) {
+        let conversation = self.conversation.clone();
+        let query = Query { system_prompt: Some(system_prompt), ..Query::default() };
+        let work = runtime::blocking(move || {
+            conversation.prepare(&query);
+            Ok(())
+        });
+        self.preparing = Some(runtime::start(work, drop));
+    }
+}
+
+#[cfg(test)]
+mod bench;
+#[cfg(test)]
+mod tests;
+#[cfg(test)]
+mod typescript;

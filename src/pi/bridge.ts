@@ -1,0 +1,98 @@
+// Connects one Rust engine to pi: does what its requests need, and hands every other effect to a front end.
+import type { Message } from "@earendil-works/pi-ai";
+import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+import { catchUp, load } from "../../native.js";
+import type { Engine } from "./addon.ts";
+import { type Gathered, gather } from "./facts.ts";
+import type { Effect, EngineOptions, HostReply, Input } from "./protocol.ts";
+import { stream } from "./transport.ts";
+
+export type FrontEffect = Exclude<Effect, { type: "gather" | "call" | "release" | "fetchPrefix" }>;
+
+interface Request {
+  controller: AbortController;
+  /** Rust's threads do not keep Node alive, so this does. */
+  keepAlive: NodeJS.Timeout;
+  gathered?: Gathered;
+}
+
+const HOUR_MS = 3_600_000;
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Rust holds this callback for as long as the engine lives, so it must not hold the engine. */
+const waker = (bridge: WeakRef<Bridge>) => (): void => void bridge.deref()?.send({ type: "wake" });
+
+export class Bridge {
+  readonly engine: Engine;
+  private readonly requests = new Map<number, Request>();
+  /** Only the latest is kept, since each holds on to a copy of the conversation. */
+  private lastPrefix?: { request: number; messages: Message[] };
+
+  constructor(
+    public ctx: ExtensionContext,
+    options: Omit<EngineOptions, "agentDir">,
+    private readonly onEffect: (effect: FrontEffect) => void,
+  ) {
+    this.engine = new (load().Engine)({ ...options, agentDir: getAgentDir() }, waker(new WeakRef(this)));
+  }
+
+  send(input: Input): Effect[] {
+    const effects = this.engine.send(input);
+    for (const effect of effects) this.perform(effect);
+    return effects;
+  }
+
+  /** Only entries that Rust has not seen are read. */
+  readConversation(signal: AbortSignal): Promise<void> {
+    return catchUp(this.engine, this.ctx.sessionManager.getBranch(), signal);
+  }
+
+  private perform(effect: Effect): void {
+    switch (effect.type) {
+      case "gather":
+        return this.serve(effect.request, async (request) => {
+          const { signal } = request.controller;
+          request.gathered = await gather(this.ctx, effect.model, () => this.readConversation(signal));
+          this.send({ type: "gathered", request: effect.request, facts: request.gathered.facts });
+        });
+      case "call":
+        return this.serve(effect.request, (request) => this.call(effect, request));
+      case "release":
+        return this.release(effect.request);
+      case "fetchPrefix": {
+        const messages = this.lastPrefix?.request === effect.request ? this.lastPrefix.messages : null;
+        return void this.send({ type: "prefix", request: effect.request, messages });
+      }
+      default:
+        return this.onEffect(effect);
+    }
+  }
+
+  private serve(id: number, work: (request: Request) => Promise<void>): void {
+    const request = this.requests.get(id) ?? {
+      controller: new AbortController(),
+      keepAlive: setInterval(() => this, HOUR_MS),
+    };
+    this.requests.set(id, request);
+    work(request).catch((error: unknown) => this.send({ type: "hostFailed", request: id, message: messageOf(error) }));
+  }
+
+  private release(id: number): void {
+    const request = this.requests.get(id);
+    this.requests.delete(id);
+    clearInterval(request?.keepAlive);
+    request?.controller.abort();
+  }
+
+  private async call(
+    { request, call, what }: Effect & { type: "call" },
+    { gathered, controller }: Request,
+  ): Promise<void> {
+    if (!gathered?.target) throw new Error("The request has no model.");
+    const reply = (reply: HostReply): void => void this.send({ type: "reply", request, call, reply });
+    const prefix = what.prefix ? gathered.prefix(what.prefix) : undefined;
+    if (prefix) this.lastPrefix = { request, messages: prefix };
+    await stream(this.ctx, gathered.target, what, prefix, controller.signal, reply);
+  }
+}

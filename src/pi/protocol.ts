@@ -1,0 +1,221 @@
+// Generated from the Rust types by `npm run protocol`. Do not edit.
+import type { Api, Message as PiMessage, Model as PiModel, Tool as PiTool } from "@earendil-works/pi-ai";
+
+export type Answer = { text: string, stopReason: StopReason, usage: Usage, model: string, context: ContextUsed, };
+
+export type Auth = { apiKey?: string, headers?: { [key in string]: string | null }, baseUrl?: string, };
+
+/**
+ * The `code` of a rejected call. `index.d.ts` documents those that the library can give.
+ */
+export type Code = "invalid_argument" | "too_large" | "unsupported_api" | "auth" | "not_found" | "quota" | "rate_limited" | "server_error" | "network" | "timeout" | "incomplete" | "bad_request" | "bad_response" | "context_overflow" | "refused" | "empty_answer" | "tool_call" | "redirect" | "provider" | "no_model" | "settings" | "internal";
+
+/**
+ * A run of rows in one code block, highlighted together.
+ */
+export type CodePage = { turn: number, block: number, number: number, };
+
+export type ContextUsed = { 
+/**
+ * Never `auto`.
+ */
+kind: Exclude<Mode, 'auto'>, 
+/**
+ * Characters of the conversation that were sent.
+ */
+chars: number, total: number, };
+
+export type Effect = { "type": "gather", request: number, model: ModelName | null, } | { "type": "call", request: number, call: number, what: HostCall, } | { "type": "release", request: number, } | { "type": "listModels" } | { "type": "askUser", ticket: number, } | { "type": "fetchPrefix", request: number, } | { "type": "output", output: Output, } | { "type": "panel", effect: PanelEffect, } | { "type": "delta", ticket: number, text: string, } | { "type": "warning", ticket: number, text: string, } | { "type": "answered", ticket: number, answer: Answer, } | { "type": "failed", ticket: number, failure: Failure, } | { "type": "finished", ticket: number, dropsOldReply: boolean, };
+
+export type Ending = { stopReason: string, rawStopReason: string, errorMessage: string, 
+/**
+ * The whole answer, for providers that stream no deltas.
+ */
+text: string, calledTool: boolean, usage: Usage, };
+
+export type EngineOptions = { mode: PiMode, agentDir: string, 
+/**
+ * The key that shows and hides the panel.
+ */
+shortcut: string, 
+/**
+ * The prompts on pi's command line.
+ */
+prompts: Array<string>, };
+
+/**
+ * An earlier question of the same thread, with its answer.
+ */
+export type Exchange = { question: string, answer: string, };
+
+export type Facts = { 
+/**
+ * Null when pi has no such model.
+ */
+found: FoundModel | null, piVersion: PiVersion, thinkingLevel: ThinkingLevel, idleTimeoutMs: number | null, systemPrompt: string, lastRequest: LastRequest | null, 
+/**
+ * The reply that the main agent is streaming.
+ */
+streaming: PiMessage | null, runningTools: Array<RunningTool>, };
+
+export type Failure = { code: Code, message: string, status?: number, partialText?: string, };
+
+export type FoundModel = { model: PiModel<Api>, hasCredentials: boolean, 
+/**
+ * Null when pi could not resolve them. Its own request will then say why.
+ */
+auth: Auth | null, route: RouteFacts, };
+
+export type Frame = { 
+/**
+ * Null when they are the same as last time.
+ */
+lines: Array<string> | null, effects: Array<PanelEffect>, };
+
+/**
+ * What only pi can do. A request has one call open at a time.
+ */
+export type HostCall = { "type": "stream", 
+/**
+ * The messages that go first: the main conversation's, or else `system` and `tools`.
+ */
+prefix: Transcript | null, system: string, tools: Array<Tool>, message: Array<Part>, maxTokens: number | null, reasoning: Exclude<ThinkingLevel, 'off'> | null, 
+/**
+ * It needs the main conversation's cache, and so its session id.
+ */
+sharesCache: boolean, };
+
+export type HostReply = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "thinking", text: string, } | { "type": "text", text: string, } | { "type": "end", ending: Ending, };
+
+export type Input = { "type": "command", ticket: number, arguments: string, } | { "type": "userAnswered", ticket: number, question: string, } | { "type": "ask", ticket: number, question: string, history: Array<Exchange>, mode: Mode | null, } | { "type": "abort", ticket: number, } | { "type": "models", models: Array<string>, } | { "type": "prepare", systemPrompt: string, } | { "type": "gathered", request: number, facts: Facts, } | { "type": "reply", request: number, call: number, reply: HostReply, } | { "type": "hostFailed", request: number, message: string, } | { "type": "prefix", request: number, messages: PiMessage[] | null, } | { "type": "main", state: MainState, } | { "type": "panel", input: PanelInput, } | { "type": "wake", } | { "type": "end", };
+
+export type LastRequest = { 
+/**
+ * `provider/id` of the model that it went to.
+ */
+model: string, thinkingLevel: ThinkingLevel, ageSeconds: number, 
+/**
+ * The newest entry that it covered.
+ */
+leafId: string, usage: Usage, 
+/**
+ * Its reply is finished and calls no tool, so it can follow the prefix as it is.
+ */
+answered: boolean, };
+
+/**
+ * What the main agent is doing.
+ */
+export type MainState = { "type": "idle" } | { "type": "working" } | { "type": "running", tool: string, } | { "type": "finished" };
+
+/**
+ * How much of the main conversation goes with a question.
+ */
+export type Mode = "auto" | "snapshot" | "full" | "fresh";
+
+/**
+ * `provider/id`, as btw.json spells a model.
+ */
+export type ModelName = { provider: string, id: string, };
+
+export type Output = { "type": "stdout", "text": string } | { "type": "stderr", "text": string } | { "type": "info", "text": string } | { "type": "warning", "text": string } | { "type": "error", "text": string } | { "type": "fail" };
+
+export type PanelEffect = { "type": "show" } | { "type": "hide" } | { "type": "drawNow" } | { "type": "drawSoon" } | { "type": "forget" } | { "type": "swallow" } | { "type": "edit", data: string, } | { "type": "editQuery", data: string | null, } | { "type": "copy", text: string, what: string, } | { "type": "appendToDraft", text: string, } | { "type": "status", text: string, } | { "type": "highlight", page: CodePage, language: string, code: string, };
+
+export type PanelInput = { "type": "open", } | { "type": "key", key: RawKey, } | { "type": "strayKey", key: RawKey, } | { "type": "wheel", lines: number, } | { "type": "submit", text: string, } | { "type": "query", text: string, } | { "type": "notice", text: string, failed: boolean, } | { "type": "theme", colors: { [key in Tone]?: string }, } | { "type": "highlighted", page: CodePage, code: string, lines: Array<string>, };
+
+export type Part = { "type": "text", text: string, } | { "type": "image", mimeType: string, 
+/**
+ * Base64.
+ */
+data: string, };
+
+/**
+ * pi's `ctx.mode`.
+ */
+export type PiMode = "tui" | "rpc" | "json" | "print";
+
+export type PiVersion = string;
+
+export type RawKey = { 
+/**
+ * As the terminal sent it.
+ */
+data: string, 
+/**
+ * pi's name for it, such as `ctrl+c`.
+ */
+name: string, 
+/**
+ * The character that it types, where an escape sequence encodes one.
+ */
+typed: string | null, 
+/**
+ * It is the key that shows and hides the panel.
+ */
+toggles: boolean, };
+
+/**
+ * What pi knows about how its own request for a model would be made.
+ */
+export type RouteFacts = { 
+/**
+ * The provider is in pi's catalogue rather than only in models.json.
+ */
+isBuiltIn: boolean, 
+/**
+ * An extension has registered something for the provider.
+ */
+isCustomised: boolean, isLogin: boolean, 
+/**
+ * The credentials come with environment variables of their own.
+ */
+hasOwnVariables: boolean, hasThinkingBudgets: boolean, 
+/**
+ * The names of the environment variables that are not empty.
+ */
+variables: Array<string>, 
+/**
+ * How pi introduces itself.
+ */
+identity: { [key in string]: string | null }, };
+
+export type RunningTool = { callId: string, name: string, output: string, runningSeconds: number, };
+
+export type StopReason = "stop" | "length";
+
+export type ThinkingLevel = "off" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+
+/**
+ * Colours of pi's theme, by pi's names for them.
+ */
+export type Tone = "text" | "accent" | "border" | "muted" | "dim" | "success" | "warning" | "error" | "mdHeading" | "mdLink" | "mdLinkUrl" | "mdCode" | "mdCodeBlock" | "mdCodeBlockBorder" | "mdQuote" | "mdQuoteBorder" | "mdHr" | "mdListBullet";
+
+export type Tool = { name: string, description: string, 
+/**
+ * A JSON Schema.
+ */
+parameters: PiTool['parameters'], };
+
+export type Transcript = "sent" | "current";
+
+/**
+ * Token counts. `input` leaves out what was read from or written to the cache.
+ */
+export type Usage = { input: number, output: number, cacheRead: number, cacheWrite: number, 
+/**
+ * US dollars, where the provider or pi has said what the request cost.
+ */
+cost: number, };
+
+export type Viewport = { width: number, 
+/**
+ * The terminal's height.
+ */
+rows: number, 
+/**
+ * The host's line editors, already drawn. The follow-up has no lines while it is empty and unfocused.
+ */
+draft: Array<string>, query: string, };
+
+export const TONES: Tone[] = ["text","accent","border","muted","dim","success","warning","error","mdHeading","mdLink","mdLinkUrl","mdCode","mdCodeBlock","mdCodeBlockBorder","mdQuote","mdQuoteBorder","mdHr","mdListBullet"];

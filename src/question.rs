@@ -1,0 +1,81 @@
+//! A question, the parts that a message is made of, and the mode that says what goes with it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::context::Size;
+use crate::failure::{Code, Failure, Result};
+
+/// Room for a pasted log or a source file.
+const MAX_QUESTION_CHARS: usize = 100_000;
+
+/// How much of the main conversation goes with a question.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Mode {
+    #[default]
+    Auto,
+    Snapshot,
+    Full,
+    Fresh,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
+pub enum Part {
+    Text {
+        text: String,
+    },
+    Image {
+        mime_type: String,
+        /// Base64.
+        data: String,
+    },
+}
+
+impl Part {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text { text: text.into() }
+    }
+}
+
+/// An earlier question of the same thread, with its answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Exchange {
+    pub question: String,
+    pub answer: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Question {
+    pub text: String,
+    /// Oldest first.
+    pub history: Vec<Exchange>,
+}
+
+impl Question {
+    pub fn check(&self) -> Result<()> {
+        if self.text.trim().is_empty() {
+            return Err(Failure::new(Code::InvalidArgument, "The question is empty."));
+        }
+        check_length(&self.text)
+    }
+}
+
+pub fn check_length(question: &str) -> Result<()> {
+    let chars = Size::of(question).chars;
+    if chars > MAX_QUESTION_CHARS {
+        let message = format!("The question has {chars} characters; the limit is {MAX_QUESTION_CHARS}.");
+        return Err(Failure::new(Code::TooLarge, message));
+    }
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! Models and conversations for the tests.
+
+use serde_json::{Value, json};
+
+use crate::context::{Conversation, Entry};
+use crate::model::Model;
+
+pub fn model() -> Model {
+    model_with(json!({}))
+}
+
+/// pi's description of `mock/m1`, with these fields added or replaced.
+pub fn model_json(fields: Value) -> Value {
+    let mut model =
+        json!({ "id": "m1", "provider": "mock", "api": "openai-completions", "baseUrl": "http://127.0.0.1:1/v1" });
+    model.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    model
+}
+
+pub fn model_with(fields: Value) -> Model {
+    serde_json::from_value(model_json(fields)).unwrap()
+}
+
+fn message(message: Value) -> Value {
+    json!({ "type": "message", "message": message })
+}
+
+pub fn user(text: &str) -> Value {
+    message(json!({ "role": "user", "content": text }))
+}
+
+pub fn assistant(text: &str) -> Value {
+    message(json!({ "role": "assistant", "content": [{ "type": "text", "text": text }] }))
+}
+
+/// A call and its result.
+pub fn tool(name: &str, arguments: Value, output: &str) -> [Value; 2] {
+    let call = json!({ "type": "toolCall", "id": "call", "name": name, "arguments": arguments });
+    [
+        message(json!({ "role": "assistant", "content": [call] })),
+        message(json!({ "role": "toolResult", "toolCallId": "call", "toolName": name, "content": output })),
+    ]
+}
+
+/// The entries get the ids `e0`, `e1` and so on.
+pub fn conversation(entries: impl IntoIterator<Item = Value>) -> Conversation {
+    let mut conversation = Conversation::default();
+    for (index, mut entry) in entries.into_iter().enumerate() {
+        entry["id"] = json!(format!("e{index}"));
+        conversation.push(Entry::read(&&entry));
+    }
+    conversation
+}

@@ -1,0 +1,125 @@
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::*;
+
+/// pi's folder, with a btw.json of this content.
+struct Home(tempfile::TempDir);
+
+impl Home {
+    fn with(content: impl AsRef<[u8]>) -> Self {
+        let home = Self(tempfile::tempdir().unwrap());
+        fs::create_dir_all(home.btw_json().parent().unwrap()).unwrap();
+        fs::write(home.btw_json(), content).unwrap();
+        home
+    }
+
+    fn btw_json(&self) -> PathBuf {
+        self.0.path().join("piex-dev/btw/btw.json")
+    }
+
+    fn read(&self) -> Settings {
+        read(&self.0.path().join("agent"))
+    }
+
+    fn save(&self, key: Key, value: Option<&str>) -> Result<()> {
+        save(&self.0.path().join("agent"), key, value)
+    }
+
+    fn saved(&self) -> String {
+        fs::read_to_string(self.btw_json()).unwrap()
+    }
+}
+
+const CLEAN: &str = "{\n  \"model\": \"mock/vendor/m3\",\n  \"thinkingLevel\": \"low\"\n}\n";
+
+#[test]
+fn a_file_as_people_save_and_type_it_reads_like_a_clean_one() {
+    let model = Some(ModelName { provider: "mock".into(), id: "vendor/m3".into() });
+    let expected = Settings { model, thinking_level: Some(ThinkingLevel::Low), ..Settings::default() };
+    let utf_16 = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let contents: [Vec<u8>; 5] = [
+        CLEAN.into(),
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into(),
+        utf_16,
+        "// 便宜的模型\n{ \"model\": \" mock / vendor/m3 \", /* why */ \"thinkingLevel\": \"Low\", \"mine\": [1], }"
+            .into(),
+        "{ Model: 'mock/vendor/m3', thinking_level: 'LOW' }".into(),
+    ];
+    for content in contents {
+        assert_eq!(Home::with(&content).read(), expected, "{}", String::from_utf8_lossy(&content));
+    }
+    for content in ["", " \n", "null", "{}", r#"{ "model": null, "thinkingLevel": "" }"#] {
+        assert_eq!(Home::with(content).read(), Settings::default(), "{content}");
+    }
+}
+
+#[test]
+fn a_problem_is_named() {
+    for (content, words) in [
+        (r#"{ "thinkingLevel": "hard" }"#, r#"btw.json: thinkingLevel cannot be "hard"; use one of off, minimal, low"#),
+        (r#"{ "model": 5 }"#, "model cannot be 5; use provider/id"),
+        (r#"{ "thinking": "low" }"#, "did you mean thinkingLevel"),
+        ("{\n\"model\"：\"mock/m1\" }", "line 2"),
+        ("[]", "must hold an object"),
+        (&" ".repeat(300_000), "256 KiB"),
+        (&"[".repeat(100_000), "nesting"),
+    ] {
+        let warnings = Home::with(content).read().warnings;
+        assert!(warnings.concat().contains(words), "{warnings:?}");
+    }
+}
+
+#[test]
+fn a_bad_value_costs_only_itself() {
+    assert_eq!(Home::with(r#"{ "model": 5, "context": "full" }"#).read().context, Mode::Full);
+}
+
+#[test]
+fn saving_keeps_comments_and_unknown_keys() {
+    let home =
+        Home::with("{\n  // cheap\n  \"model\": \"mock/m1\",\n  \"context\": \"full\", // for now\n  \"mine\": 1\n}\n");
+    home.save(Key::ThinkingLevel, Some("low")).unwrap();
+    home.save(Key::Context, None).unwrap();
+    home.save(Key::Model, None).unwrap();
+    assert_eq!(
+        home.saved(),
+        "{\n  // cheap\n  \"model\": null,\n  \"context\": null, // for now\n  \"mine\": 1,\n  \"thinkingLevel\": \"low\"\n}\n"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_keeps_a_symbolic_link() {
+    let home = Home::with("{}");
+    let dotfile = home.0.path().join("dotfile.json");
+    fs::rename(home.btw_json(), &dotfile).unwrap();
+    std::os::unix::fs::symlink(&dotfile, home.btw_json()).unwrap();
+    home.save(Key::Context, Some("full")).unwrap();
+    assert!(home.btw_json().is_symlink() && fs::read_to_string(dotfile).unwrap().contains("full"));
+}
+
+#[test]
+fn a_file_that_cannot_be_parsed_is_not_overwritten() {
+    let home = Home::with("{ \"model\": ");
+    assert!(home.save(Key::ThinkingLevel, Some("low")).unwrap_err().message.ends_with("Nothing was saved."));
+    assert_eq!(home.saved(), "{ \"model\": ");
+}
+
+#[test]
+fn the_json_schema_has_the_same_keys_values_and_defaults() {
+    let schema: Value = serde_json::from_str(include_str!("../../btw.schema.json")).unwrap();
+    let properties = schema["properties"].as_object().unwrap();
+    assert!(properties.keys().eq(Key::VARIANTS.iter().map(|key| key.name())));
+    for &key in Key::VARIANTS {
+        let property = &properties[key.name()];
+        let listed = property["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        assert!(listed.eq(key.choices()), "{key:?}");
+        assert_eq!(property["default"], json!(Settings::default().value(key)));
+        for example in property["examples"].as_array().into_iter().flatten() {
+            assert_eq!(Settings::default().take(key.name(), example), Ok(()));
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! How an answer reaches the user: Markdown in the pager, or a report where there is no terminal.
+
+pub mod markdown;
+pub mod pager;
+pub mod report;
+pub mod sent;

@@ -1,0 +1,50 @@
+//! A request as text, for the user to check what was sent.
+
+use serde_json::Value;
+
+use crate::ask::Sent;
+use crate::question::Part;
+
+const PREFIX_GONE: &str = "The main conversation went first. Only the latest question keeps a copy of it.";
+
+/// `prefix` is the main conversation's messages, if they went first and the host still has them.
+pub fn text(sent: &Sent, prefix: Option<&[Value]>) -> String {
+    let mut out = String::new();
+    match prefix {
+        Some(messages) => out.extend(messages.iter().map(main_message)),
+        None if sent.prompt.prefix.is_some() => out.push_str(&section("main conversation", PREFIX_GONE)),
+        None => out.push_str(&section("system", &sent.prompt.system)),
+    }
+    let parts = sent.prompt.message.iter().map(|part| match part {
+        Part::Text { text } => text.as_str(),
+        Part::Image { .. } => "[image]",
+    });
+    out.push_str(&section("user", &parts.collect::<Vec<_>>().join("\n")));
+    sent.secrets.mask_text(&out)
+}
+
+fn section(role: &str, text: &str) -> String {
+    format!("━━ {role}\n{text}\n")
+}
+
+fn main_message(message: &Value) -> String {
+    let mut lines = Vec::new();
+    for field in ["content", "sections", "toolsAdded"] {
+        collect_lines(&message[field], &mut lines);
+    }
+    section(message["role"].as_str().unwrap_or_default(), lines.join("\n").trim_end())
+}
+
+fn collect_lines(part: &Value, lines: &mut Vec<String>) {
+    match (part, part["type"].as_str()) {
+        (Value::Null, _) => {}
+        (Value::String(text), _) => lines.push(text.clone()),
+        (Value::Array(parts), _) => parts.iter().for_each(|part| collect_lines(part, lines)),
+        (_, Some(kind @ ("text" | "thinking"))) => collect_lines(&part[kind], lines),
+        (_, Some("image")) => lines.push("[image]".into()),
+        (Value::Object(sections), None) if sections.values().all(Value::is_string) => {
+            sections.values().for_each(|section| collect_lines(section, lines));
+        }
+        _ => lines.push(part.to_string()),
+    }
+}
