@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::ask::{self, Answer, Auth, Background, OnProgress, Target, Transports, fault};
-use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Size};
+use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Shown, Size};
 use crate::failure::{Code, Failure, Result};
 use crate::http::{self, Direct};
 use crate::model::{Model, ThinkingLevel};
@@ -44,7 +44,7 @@ pub async fn build_conversation_context(conversation: Conversation, options: Con
     let room = ask::prompt_room(options.context_window.unwrap_or(0)).saturating_sub(Size::of(&question).tokens());
     let limit = Size::limit(options.max_chars.unwrap_or(SNAPSHOT_CHARS), room);
     let query = Query { question, system_prompt: options.system_prompt, ..Query::default() };
-    Ok(blocking(move || conversation.snapshot(&query, limit)).await)
+    Ok(blocking(move || conversation.snapshot(&query, limit, &mut Shown::default())).await)
 }
 
 pub async fn complete_side_question(request: SideQuestionRequest, on_progress: OnProgress<'_>) -> Result<Answer> {

@@ -1,6 +1,7 @@
 // The addon's engine, driven as the extension drives it, without pi around it.
 import { join } from "node:path";
 import { load } from "../../native.js";
+import { PATIENCE_MS } from "./wait.mjs";
 
 export function openEngine(mode) {
   const options = { mode, agentDir: join(import.meta.dirname, "nowhere", "agent"), shortcut: "alt+/", prompts: [] };
@@ -13,19 +14,21 @@ export function openEngine(mode) {
     return added;
   };
   const engine = new (load().Engine)(options, () => send({ type: "wake" }));
+  const nextWake = () =>
+    new Promise((resolve, reject) => {
+      const patience = setTimeout(() => reject(new Error("Gave up waiting for the engine")), PATIENCE_MS);
+      onEffects = () => resolve(clearTimeout(patience));
+    });
   return {
     send,
     render: (...args) => engine.render(...args),
-    nextWake: () => new Promise((resolve) => (onEffects = resolve)),
+    nextWake,
     /** The next effect of one of these types. */
     async next(...types) {
-      const keepAlive = setInterval(() => {}, 1000);
       for (;;) {
-        while (effects.length > 0) {
-          const effect = effects.shift();
-          if (types.includes(effect.effect?.type ?? effect.type)) return (clearInterval(keepAlive), effect);
-        }
-        await new Promise((resolve) => (onEffects = resolve));
+        const at = effects.findIndex((effect) => types.includes(effect.effect?.type ?? effect.type));
+        if (at >= 0) return effects.splice(0, at + 1).at(-1);
+        await nextWake();
       }
     },
   };

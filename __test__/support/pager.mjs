@@ -1,7 +1,9 @@
 // The panel of the addon's engine, with the test in the place of pi and its model.
 import { stripVTControlCharacters } from "node:util";
-import { visibleWidth } from "@earendil-works/pi-tui";
+import { renderLatex, visibleWidth } from "@earendil-works/pi-tui";
 import { facts, openEngine } from "./engine.mjs";
+
+const typeset = (latex, display) => renderLatex(latex, { display });
 
 export async function openPager(question = "q", modelId = "m1") {
   const engine = openEngine("tui");
@@ -14,6 +16,7 @@ export async function openPager(question = "q", modelId = "m1") {
   return {
     press: (data) =>
       engine.send({ type: "panel", input: { type: "key", key: { data, name: "", typed: null, toggles: false } } }),
+    showHyperlinks: () => engine.send({ type: "panel", input: { type: "theme", colors: {}, hyperlinks: true } }),
     /** Resolves once the text has reached the thread. It must not be blank at the start of an answer. */
     say(text) {
       reply({ type: "text", text });
@@ -28,7 +31,7 @@ export async function openPager(question = "q", modelId = "m1") {
       return engine.next("release");
     },
     render: (width, rows) =>
-      (lines = engine.render({ width, rows, draft: [], query: "" }, visibleWidth).lines ?? lines),
+      (lines = engine.render({ width, rows, draft: [], query: "" }, visibleWidth, typeset).lines ?? lines),
   };
 }
 

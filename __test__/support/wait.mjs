@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Only a failing test waits this long. */
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
 
 /** Resolves to the first truthy value of `probe`. `what` may be a function, for a description made at the end. */
 export async function until(probe, what = String(probe)) {

@@ -1,7 +1,7 @@
 //! Any branch gives a snapshot within the limit.
 #![no_main]
 
-use btw::context::{Conversation, Entry, Query, Size};
+use btw::context::{Conversation, Entry, Query, Shown, Size};
 use serde_json::json;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -40,9 +40,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
     let chars = usize::from(*limit) * 16;
     let limit = Size::limit(chars, usize::MAX);
-    for text in
-        [conversation.snapshot(&query, limit), conversation.supplement(conversation.entry_count() / 2, &query, limit)]
-    {
+    for text in [
+        conversation.snapshot(&query, limit, &mut Shown::default()),
+        conversation.supplement(conversation.entry_count() / 2, &query, limit, &mut Shown::default()),
+    ] {
         assert!(text.encode_utf16().count() <= chars);
     }
 });

@@ -5,7 +5,7 @@ use super::prompt;
 use super::target::Target;
 use super::transport::Prompt;
 use crate::context::choice::{Choice, MainRequests, Situation};
-use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Size};
+use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Shown, Size};
 use crate::question::{Mode, Part, Question};
 
 /// pi takes this many tokens off the window before it sizes a reply. A prompt that eats into them gets a
@@ -72,7 +72,7 @@ impl Planner {
             Choice::Nothing => (self.standalone(Mode::Fresh, ""), None),
             Choice::Snapshot(why) => (self.snapshot(), why),
             Choice::Prefix(prefix) => {
-                let supplement = conversation.supplement(prefix.end, query, prefix.room);
+                let supplement = conversation.supplement(prefix.end, query, prefix.room, &mut Shown::default());
                 let message = vec![Part::text(prompt::after_prefix(&supplement, &self.thread, &self.question))];
                 let prompt = Prompt { prefix: Some(prefix), message, ..Prompt::default() };
                 let chars = conversation.current_size().chars;
@@ -84,9 +84,10 @@ impl Planner {
     pub fn snapshot(&self) -> Plan {
         match &self.background {
             Background::Given(text) => self.standalone(Mode::Snapshot, text),
-            Background::Session { conversation, query, .. } => {
-                self.standalone(Mode::Snapshot, &conversation.snapshot(query, Size::limit(SNAPSHOT_CHARS, self.room)))
-            }
+            Background::Session { conversation, query, .. } => self.standalone(
+                Mode::Snapshot,
+                &conversation.snapshot(query, Size::limit(SNAPSHOT_CHARS, self.room), &mut Shown::default()),
+            ),
         }
     }
 
@@ -95,7 +96,7 @@ impl Planner {
         let half = match &self.background {
             Background::Given(text) => format!("[…]\n{}", &text[text.ceil_char_boundary(text.len() / 2)..]),
             Background::Session { conversation, query, .. } => {
-                conversation.snapshot(query, Size::limit(plan.context.chars / 2, self.room / 2))
+                conversation.snapshot(query, Size::limit(plan.context.chars / 2, self.room / 2), &mut Shown::default())
             }
         };
         let mut halved = self.standalone(Mode::Snapshot, &half);

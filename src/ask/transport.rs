@@ -23,7 +23,11 @@ pub struct Prompt {
     pub prefix: Option<Prefix>,
     pub system: String,
     pub tools: Vec<Tool>,
+    /// The tools stay declared, so that the request before is a prefix of this one, but none may be called.
+    pub must_answer: bool,
     pub message: Vec<Part>,
+    /// Asks a provider that caches only on request, and charges for it, to cache this prompt.
+    pub writes_cache: bool,
     /// Unset for a prefix, whose thinking budget must come out as the main request's did.
     pub max_tokens: Option<usize>,
 }

@@ -57,9 +57,12 @@ impl Engine {
         env: &'a Env,
         viewport: Unknown,
         measure: Function<String, u32>,
+        typeset: Function<FnArgs<(String, bool)>, Option<String>>,
     ) -> Result<Unknown<'a>> {
         let measure = |cell: &str| measure.call(cell.into()).unwrap_or(2) as usize;
-        returned(env, || Ok(self.0.render(&Js(viewport).parse("viewport")?, &Ruler::new(&measure), Instant::now())))
+        let typeset = |latex: &str, is_display| typeset.call((latex.into(), is_display).into()).ok().flatten();
+        let ruler = Ruler::new(&measure).with_typesetter(&typeset);
+        returned(env, || Ok(self.0.render(&Js(viewport).parse("viewport")?, &ruler, Instant::now())))
     }
 
     #[napi]

@@ -66,6 +66,10 @@ pub struct Query {
     pub in_flight: Vec<Entry>,
 }
 
+/// The passages that the model has been given so far.
+#[derive(Clone, Debug, Default)]
+pub struct Shown {}
+
 impl Query {
     pub fn of(question: &Question) -> Self {
         let thread = question.history.last().map(|turn| format!("{} {}", turn.question, turn.answer));
@@ -119,12 +123,12 @@ impl Conversation {
         self.index(query, &mut self.work());
     }
 
-    pub fn snapshot(&self, query: &Query, limit: Size) -> String {
+    pub fn snapshot(&self, query: &Query, limit: Size, _shown: &mut Shown) -> String {
         self.pack(query, limit, |packer| packer.snapshot())
     }
 
     /// What a prefix that ends before entry `end` lacks; empty when it lacks nothing.
-    pub fn supplement(&self, end: usize, query: &Query, limit: Size) -> String {
+    pub fn supplement(&self, end: usize, query: &Query, limit: Size, _shown: &mut Shown) -> String {
         let compacted = self.branch.iter().any(|entry| matches!(entry.change, BranchChange::Compacts { .. }));
         if !compacted && query.in_flight.is_empty() && self.size_from(end).chars == 0 {
             return String::new();

@@ -4,7 +4,11 @@ use super::*;
 use crate::samples::{assistant, conversation, tool, user};
 
 fn snapshot(conversation: &Conversation, question: &str, chars: usize) -> String {
-    conversation.snapshot(&Query { question: question.into(), ..Query::default() }, Size::limit(chars, usize::MAX))
+    conversation.snapshot(
+        &Query { question: question.into(), ..Query::default() },
+        Size::limit(chars, usize::MAX),
+        &mut Shown::default(),
+    )
 }
 
 /// A request, a long log with one fact in its middle, a later tool run, and a last exchange.
@@ -40,7 +44,8 @@ fn the_budget_goes_to_the_latest_exchange_and_then_to_what_matches() {
 #[test]
 fn a_prefix_is_supplemented_only_with_what_it_lacks() {
     let conversation = conversation([user("the task"), assistant("on it"), user("a later steer")]);
-    let supplement = |end| conversation.supplement(end, &Query::default(), Size::limit(1000, usize::MAX));
+    let supplement =
+        |end| conversation.supplement(end, &Query::default(), Size::limit(1000, usize::MAX), &mut Shown::default());
     assert_eq!(supplement(3), "");
     assert!(supplement(2).contains("a later steer") && !supplement(2).contains("the task"));
 }

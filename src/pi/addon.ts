@@ -21,7 +21,11 @@ export interface Conversation {
 export interface Engine {
   send(input: Input): Effect[];
   read(entries: readonly SessionEntry[]): boolean;
-  render(viewport: Viewport, measure: (text: string) => number): Frame;
+  render(
+    viewport: Viewport,
+    measure: (text: string) => number,
+    typeset: (latex: string, isDisplay: boolean) => string | undefined,
+  ): Frame;
   isTyping(): boolean;
 }
 

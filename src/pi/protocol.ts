@@ -122,7 +122,11 @@ export type Output = { "type": "stdout", "text": string } | { "type": "stderr", 
 
 export type PanelEffect = { "type": "show" } | { "type": "hide" } | { "type": "drawNow" } | { "type": "drawSoon" } | { "type": "forget" } | { "type": "swallow" } | { "type": "edit", data: string, } | { "type": "editQuery", data: string | null, } | { "type": "copy", text: string, what: string, } | { "type": "appendToDraft", text: string, } | { "type": "status", text: string, } | { "type": "highlight", page: CodePage, language: string, code: string, };
 
-export type PanelInput = { "type": "open", } | { "type": "key", key: RawKey, } | { "type": "strayKey", key: RawKey, } | { "type": "wheel", lines: number, } | { "type": "submit", text: string, } | { "type": "query", text: string, } | { "type": "notice", text: string, failed: boolean, } | { "type": "theme", colors: { [key in Tone]?: string }, } | { "type": "highlighted", page: CodePage, code: string, lines: Array<string>, };
+export type PanelInput = { "type": "open", } | { "type": "key", key: RawKey, } | { "type": "strayKey", key: RawKey, } | { "type": "wheel", lines: number, } | { "type": "submit", text: string, } | { "type": "query", text: string, } | { "type": "notice", text: string, failed: boolean, } | { "type": "theme", colors: { [key in Tone]?: string }, 
+/**
+ * The terminal can show them.
+ */
+hyperlinks: boolean, } | { "type": "highlighted", page: CodePage, code: string, lines: Array<string>, };
 
 export type Part = { "type": "text", text: string, } | { "type": "image", mimeType: string, 
 /**

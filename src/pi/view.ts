@@ -13,6 +13,7 @@ import {
   truncateToWidth,
   visibleWidth,
 } from "@earendil-works/pi-tui";
+import * as tuiKit from "@earendil-works/pi-tui";
 import { load } from "../../native.js";
 import type { Engine } from "./addon.ts";
 import { type PanelEffect, type PanelInput, type RawKey, TONES } from "./protocol.ts";
@@ -21,6 +22,8 @@ import { type PanelEffect, type PanelInput, type RawKey, TONES } from "./protoco
 const FRAME_MS = 60;
 /** pi's editors need room for a wide character and the cursor. */
 const MIN_INPUT_WIDTH = 4;
+
+const typeset = (latex: string, display: boolean): string | undefined => tuiKit.renderLatex?.(latex, { display });
 
 interface Owner {
   send(input: PanelInput): void;
@@ -70,7 +73,11 @@ export class View implements Component {
 
   invalidate(): void {
     const colors = TONES.map((tone) => [tone, this.theme.getFgAnsi(tone)]);
-    this.owner.send({ type: "theme", colors: Object.fromEntries(colors) });
+    this.owner.send({
+      type: "theme",
+      colors: Object.fromEntries(colors),
+      hyperlinks: tuiKit.getCapabilities().hyperlinks,
+    });
   }
 
   handleInput(data: string): void {
@@ -115,7 +122,11 @@ export class View implements Component {
     // Without the editor's borders and the input's prompt, which the pager draws its own way.
     const draft = isTyping || this.draft.getText() ? this.draft.render(inputWidth).slice(1, -1) : [];
     const query = this.query.render(inputWidth + 2)[0]?.slice(2) ?? "";
-    const { lines, effects } = this.engine.render({ width, rows: this.tui.terminal.rows, draft, query }, visibleWidth);
+    const { lines, effects } = this.engine.render(
+      { width, rows: this.tui.terminal.rows, draft, query },
+      visibleWidth,
+      typeset,
+    );
     // One line that pi finds too wide would end it.
     if (lines) this.lines = lines.map((line) => (visibleWidth(line) > width ? truncateToWidth(line, width, "") : line));
     for (const effect of effects) this.owner.perform(effect);

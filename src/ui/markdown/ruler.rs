@@ -11,13 +11,19 @@ const MAX_CELL_BYTES: usize = 72;
 
 pub struct Ruler<'a> {
     host: &'a dyn Fn(&str) -> usize,
+    /// Typesets LaTeX as the host does, as a display formula or within a line. None where it cannot.
+    pub typeset: &'a dyn Fn(&str, bool) -> Option<String>,
     known: RefCell<HashMap<String, usize>>,
 }
 
 impl<'a> Ruler<'a> {
     /// `host` gives the columns of one grapheme.
     pub fn new(host: &'a dyn Fn(&str) -> usize) -> Self {
-        Self { host, known: RefCell::default() }
+        Self { host, typeset: &|_, _| None, known: RefCell::default() }
+    }
+
+    pub fn with_typesetter(self, typeset: &'a dyn Fn(&str, bool) -> Option<String>) -> Self {
+        Self { typeset, ..self }
     }
 
     pub fn width(&self, text: &str) -> usize {

@@ -116,8 +116,8 @@ impl Pager {
             },
             PanelInput::Notice { text, failed: true } => self.notify(&text, Tone::Error, now),
             PanelInput::Notice { text, failed: false } => self.notify(&text, Tone::Success, now),
-            PanelInput::Theme { colors } => {
-                self.palette = Palette::new(&colors);
+            PanelInput::Theme { colors, hyperlinks } => {
+                self.palette = Palette::new(&colors, hyperlinks);
                 self.highlighter = Highlighter::default();
             }
             PanelInput::Highlighted { page, code, lines } => self.highlighter.store(page, &code, &lines),

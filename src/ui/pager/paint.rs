@@ -11,7 +11,7 @@ use crate::ui::markdown::{Line, Style, Tone};
 pub struct Palette(HashMap<Tone, Style>);
 
 impl Palette {
-    pub fn new(colors: &HashMap<Tone, String>) -> Self {
+    pub fn new(colors: &HashMap<Tone, String>, _hyperlinks: bool) -> Self {
         Self(
             colors
                 .iter()

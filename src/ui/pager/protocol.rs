@@ -39,6 +39,8 @@ pub enum PanelInput {
     /// The escape sequence that starts each of the theme's colours.
     Theme {
         colors: HashMap<Tone, String>,
+        /// The terminal can show them.
+        hyperlinks: bool,
     },
     Highlighted {
         page: CodePage,
