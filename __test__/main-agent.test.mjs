@@ -26,7 +26,7 @@ describe("a busy main agent", { concurrency: 3 }, () => {
 
     main.callTool("bash", { command: `echo waiting-$((1+1)); until [ -d ${home}/.pi/piex-dev ]; do sleep 0.1; done` });
     await terminal.sees(/waiting-2[^]*main: running bash/);
-    terminal.press("i", "why is it stuck?", KEYS.enter);
+    terminal.press("why is it stuck?", KEYS.enter);
     await terminal.sees("side two");
     assert.match(
       provider.requests[2].prompt,
@@ -64,7 +64,7 @@ describe("a busy main agent", { concurrency: 3 }, () => {
     });
     await terminal.submit("/btw question");
     await terminal.sees("not saved");
-    main.callTool("confirm", { keysBefore: "ibefore ", keysAfter: `after${KEYS.enter}` });
+    main.callTool("confirm", { keysBefore: "before ", keysAfter: `after${KEYS.enter}` });
     await terminal.sees("Delete everything?");
 
     // Any longer pause does as well.

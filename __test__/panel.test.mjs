@@ -1,10 +1,11 @@
 // Reading and asking in the panel, in real pi.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 import { assistant, user } from "./support/entries.mjs";
 import { setUp } from "./support/pi.mjs";
-import { fixture, root } from "./support/system.mjs";
+import { fixture, root, write } from "./support/system.mjs";
 import { HOLD } from "./support/provider.mjs";
 import { KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
@@ -42,8 +43,6 @@ describe("the panel", { concurrency: 3 }, () => {
         [KEYS.ctrl("b"), 15],
         [KEYS.ctrl("d"), 22],
         [KEYS.ctrl("u"), 15],
-        ["G", 87],
-        ["g", 1],
         [KEYS.end, 87],
         [KEYS.home, 1],
       ];
@@ -56,8 +55,8 @@ describe("the panel", { concurrency: 3 }, () => {
         await terminal.loses("first question");
       }
       terminal.resize(30, 12);
-      await terminal.sees(/q close ─+ \d+%/);
-      terminal.press("G");
+      await terminal.sees(/esc close ─+ \d+%/);
+      terminal.press(KEYS.end);
       await terminal.sees(/row 99\n[^]*100%/);
       terminal.press(KEYS.ctrl("c"));
       await terminal.loses("row 99");
@@ -102,7 +101,7 @@ describe("the panel", { concurrency: 3 }, () => {
       /most\n \[cut off at the model's output limit\]\n\n cut off/,
       /retrying in 1\d s · m1 is rate limited/,
     ]) {
-      terminal.press("r");
+      terminal.type("/retry");
       await terminal.sees(expected);
     }
     terminal.press(KEYS.esc);
@@ -124,40 +123,51 @@ describe("the panel", { concurrency: 3 }, () => {
     const code = `all:\n\techo 你好 ${"x".repeat(200)}`;
     const answer = `Run \x1b]52;c;ZXZpbA==\x07 \x9b2J &#27;[31m:\n\n\`\`\`make\n${code}\n\`\`\``;
     const { terminal } = await answered(t, answer, { env: { SSH_CONNECTION: "1" } });
-    terminal.press("1");
+    terminal.type("/copy 1");
     await terminal.sees("Copied code block 1");
-    terminal.press("c");
+    terminal.press(KEYS.ctrl("x"));
     await terminal.sees("Copied the answer");
     assert.deepEqual(terminal.clipboard, [code, answer.replace("\x1b", "␛").replace("\x07", "␇").replace("\x9b", "�")]);
     await terminal.sees("Run ␛]52;c;ZXZpbA==␇ �2J ␛[31m:");
   });
 
-  test("search finds text, and n and N step through it", async (t) => {
+  test("/find finds text, and Enter steps through it", async (t) => {
     const { terminal } = await answered(t, LONG);
-    terminal.press("/ROW 7");
+    terminal.type("/find ROW 7");
     await terminal.sees("match 1 of 11");
-    terminal.press(KEYS.enter, "n");
+    terminal.press(KEYS.enter);
     await terminal.sees(/row 70\n[^]*match 2 of 11/);
     assert.ok(terminal.cellAt("row 70").isInverse());
-    terminal.press("NN");
-    await terminal.sees(/row 79\n[^]*match 11 of 11/);
   });
 
-  test("? lists the keys, s shows what was sent, and e adds the answer to the draft", async (t) => {
+  test("? helps, /sent shows the request, and /insert adds question and answer to the draft", async (t) => {
     const { terminal, provider } = await answered(t, "the **answer**", {
       entries: [user("earlier work"), assistant("done")],
     });
     terminal.press("?");
-    await terminal.sees("copy that code block");
-    terminal.press("sG");
-    await terminal.sees(/§ user\n earlier work[^]*<question>\n first question/);
-    terminal.press(KEYS.esc, KEYS.altSlash, "my draft");
-    await terminal.sees("my draft");
-    terminal.press(KEYS.altSlash);
-    await terminal.sees("the answer");
-    terminal.press("e");
-    await terminal.sees(/my draft\n\s*the \*\*answer\*\*/);
+    await terminal.sees("ask in a new thread");
+    terminal.type("/sent");
+    await terminal.sees("sent to the model");
+    terminal.press(KEYS.end);
+    await terminal.sees(/<question>\n first question/);
+    terminal.press(KEYS.esc, KEYS.altSlash, "my draft", KEYS.altSlash);
+    terminal.type("/insert");
+    await terminal.sees(/my draft\n[^]*> first question[^]*the \*\*answer\*\*/);
     assert.equal(provider.requests.length, 1);
+  });
+
+  test("pi's keys, as the user has bound them, expand the panel and open the external editor", async (t) => {
+    const pi = await setUp(t, { script: [LONG, "second answer"], env: { VISUAL: "sed -i s/rough/edited/" } });
+    write(join(pi.agent, "keybindings.json"), { "app.tools.expand": "ctrl+t", "app.thinking.toggle": [] });
+    const terminal = await pi.terminal();
+    await terminal.submit("/btw first question");
+    await terminal.sees("1-13/100");
+    terminal.press(KEYS.ctrl("t"));
+    await terminal.sees("1-18/100");
+    terminal.press("rough words", KEYS.ctrl("g"));
+    await terminal.sees("> edited words");
+    terminal.press(KEYS.enter);
+    await terminal.sees("second answer");
   });
 
   test("a follow-up carries the thread, takes a multi-line paste, and waits its turn", async (t) => {
@@ -185,15 +195,15 @@ describe("the panel", { concurrency: 3 }, () => {
     await terminal.submit("/btw ");
     await terminal.sees("Ask a side question");
     terminal.press("question A", KEYS.enter);
-    await terminal.sees(/answer A\n\n snapshot/);
+    await terminal.sees(/answer A\n\n saw /);
     terminal.press("q");
     await terminal.submit("/btw question B");
-    await terminal.sees(/btw 2\/2[^]*answer B\n\n snapshot/);
+    await terminal.sees(/btw 2\/2[^]*answer B\n\n saw /);
     terminal.press(KEYS.left);
     await terminal.sees(/btw 1\/2[^]*answer A/);
     terminal.press("q");
     await terminal.submit("/btw ");
-    await terminal.sees(/answer B[^]*Enter send/);
+    await terminal.sees(/answer B[^]*type to follow up/);
     terminal.press(KEYS.ctrl("c"));
     await terminal.submit("/btw clear");
     await terminal.sees("cleared");
@@ -216,7 +226,7 @@ describe("the panel", { concurrency: 3 }, () => {
   });
 
   for (const command of ["/new", "/reload"]) {
-    test(`${command} aborts the request and forgets the threads`, async (t) => {
+    test(`${command} aborts the request and the threads stay with their session`, async (t) => {
       const { terminal, call } = await asked(t, { script: [(first) => first.say("partial")] });
       await terminal.sees("partial");
       terminal.press(KEYS.altSlash);
@@ -224,7 +234,7 @@ describe("the panel", { concurrency: 3 }, () => {
       await until(() => call.closed);
       await terminal.sees(/New session|Reloaded/);
       terminal.press(KEYS.altSlash);
-      await terminal.sees("Ask a side question");
+      await terminal.sees(command === "/new" ? "Ask a side question" : /partial\n \[stopped/);
       assert.doesNotMatch(terminal.screen, /stale|error|answering/i);
     });
   }
@@ -233,7 +243,7 @@ describe("the panel", { concurrency: 3 }, () => {
     const pi = await setUp(t);
     const terminal = await pi.terminal();
     await terminal.submit("/btw model");
-    await terminal.sees(/reset.*✓\n +mock\/m1\n +mock\/m2/);
+    await terminal.sees(/reset ✓.*\n +mock\/m1\n +mock\/m2/);
     terminal.press("M2");
     await terminal.sees("→ mock/m2");
     terminal.press(KEYS.enter);
@@ -246,7 +256,7 @@ describe("the panel", { concurrency: 3 }, () => {
   test("pi lives in regular mode at any size, whatever the text", async (t) => {
     const answer = "🇨 বাংলা ខ្មែរ 👨‍👩‍👧 ☺︎ لا\tend\n\n| a | 汉字 |\n|-|-|\n| 1 | https://example.com/a/very/long/address |";
     const { terminal } = await answered(t, answer, {}, { args: ["--tui-mode", "regular"] });
-    terminal.press("i", "汉字 draft");
+    terminal.press("汉字 draft");
     for (const [cols, rows] of [
       [32, 10],
       [12, 5],
@@ -255,7 +265,7 @@ describe("the panel", { concurrency: 3 }, () => {
     ]) {
       const before = terminal.output.length;
       terminal.resize(cols, rows);
-      await until(() => terminal.output.slice(before).includes("Esc"));
+      await until(() => terminal.output.slice(before).includes("ctrl+c"));
     }
     await terminal.sees("汉字 draft");
   });

@@ -9,6 +9,7 @@ import { setUp } from "./support/pi.mjs";
 import { fixture, root, write } from "./support/system.mjs";
 import { APIS, protocols } from "./support/protocols.mjs";
 import { HOLD } from "./support/provider.mjs";
+import { KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
 
 const cost = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
@@ -222,21 +223,23 @@ describe("the cached prefix", { concurrency: 3 }, () => {
     );
   });
 
-  test("in the panel, f asks again in full and s shows the prefix; instructions reach a snapshot", async (t) => {
+  test("in the panel, /retry --full asks again and /sent shows the prefix; instructions reach a snapshot", async (t) => {
     const pi = await setUp(t, { script: ["main reply", "short", HOLD] });
     write(join(pi.cwd, "AGENTS.md"), "Always use tabs.");
     const terminal = await pi.terminal();
     await terminal.submit("the task");
     await terminal.sees("main reply");
     await terminal.submit("/btw why?");
-    await terminal.sees(/snapshot \S+ of \S+ · \d\.\d s · \$0 · not saved/);
+    await terminal.sees(/saw the whole conversation · \d\.\d s · not saved/);
     assert.ok(
       pi.provider.requests[1].prompt.includes("Always use tabs.") && pi.provider.requests[1].prompt.includes(pi.cwd),
     );
-    terminal.press("f");
+    terminal.type("/retry --full");
     cached(900, (call) => call.say("long").end())(await until(() => pi.provider.requests[2]));
-    await terminal.sees(/long\n\n full \S+ of \S+, 98% cached/);
-    terminal.press("sG");
+    await terminal.sees(/long\n\n saw the whole conversation, 98% cached/);
+    terminal.type("/sent");
+    await terminal.sees("sent to the model");
+    terminal.press(KEYS.end);
     await terminal.sees(/━━ assistant\n main reply\n ━━ user\n Side question/);
   });
 });

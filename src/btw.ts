@@ -1,6 +1,8 @@
-// The entry that pi loads. All else is imported on first use, so that pi's start pays for none of it.
-import { type ExtensionAPI, type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
+// The entry that pi loads. Most code is imported on first use, so that pi's start pays for none of it.
+import { type ExtensionAPI, type ExtensionContext, getAgentDir, parseArgs } from "@earendil-works/pi-coding-agent";
 import { load } from "../native.js";
+import { Keyboard } from "./pi/keyboard.ts";
+import type { Part } from "./pi/protocol.ts";
 import type { Session } from "./pi/session.ts";
 import { watchMain } from "./pi/watch.ts";
 
@@ -9,14 +11,32 @@ const AFTER_ECHO_MS = 5;
 
 export default function btw(pi: ExtensionAPI): void {
   const main = watchMain(pi);
+  const prompts = parseArgs(process.argv.slice(2)).messages;
   let context: ExtensionContext;
-  let loading: Promise<Session> | undefined;
-  let session: Session | undefined;
+  let keyboard: Keyboard | undefined;
   let shortcut = "";
-  const ready = async (): Promise<Session> =>
-    (session = await (loading ??= import("./pi/session.ts").then(
-      ({ Session }) => new Session(context, main, shortcut),
-    )));
+  let session: Session | undefined;
+  let loading: Promise<Session> | undefined;
+  let isFirstInput = true;
+
+  const ready = (): Promise<Session> =>
+    (loading ??= import("./pi/session.ts").then(
+      ({ Session }) => (session = new Session(context, main, { shortcut, prompts, keyboard })),
+    ));
+
+  /** Starts `work` at once if it can. Otherwise keys are held until it has started, since they are the panel's. */
+  async function use(work: (session: Session) => Promise<void> | void): Promise<void> {
+    if (session) return work(session);
+    keyboard?.hold();
+    const loaded = await ready().catch(({ message }: Error) => {
+      if (context.hasUI) return context.ui.notify(message, "error");
+      process.stderr.write(`btw: ${message}\n`);
+      process.exitCode = 1;
+    });
+    const working = loaded ? work(loaded) : undefined;
+    keyboard?.release();
+    return working;
+  }
 
   pi.registerCommand("btw", {
     description: "Ask a side question; the agent does not see it",
@@ -25,34 +45,55 @@ export default function btw(pi: ExtensionAPI): void {
         (session) => session.complete(typed),
         () => null,
       ),
-    async handler(args, ctx) {
-      const loaded = await ready().catch(({ message }: Error) => {
-        if (ctx.hasUI) return ctx.ui.notify(message, "error");
-        process.stderr.write(`btw: ${message}\n`);
-        process.exitCode = 1;
-      });
-      await loaded?.run(args, ctx);
-    },
+    handler: (args, ctx) => use((session) => session.run(args, [], ctx)),
   });
 
-  pi.on("session_start", (_event, ctx) => {
+  // pi knows one spelling of a command, and takes none for one that follows piped input.
+  pi.on("input", async ({ text, images = [] }, ctx) => {
+    const firstPrompt = isFirstInput ? prompts[0] : undefined;
+    isFirstInput = false;
+    if (!/btw|ｂｔｗ/i.test(text) || !hasAddon()) return undefined;
+    const [piped, args] = load().splitPiped(text, firstPrompt ?? "") ?? ["", load().argumentsOf(text)];
+    if (args === null) return undefined;
+    const attached = images.map(({ mimeType, data }): Part => ({ type: "image", mimeType, data }));
+    // An error that left this hook would send the text on to the agent.
+    await use((session) => session.run(args, [{ type: "text", text: piped }, ...attached], ctx)).catch(console.error);
+    return { action: "handled" };
+  });
+
+  pi.on("session_start", (event, ctx) => {
     context = ctx;
-    if (ctx.mode !== "tui") return;
-    try {
-      shortcut = load().readShortcut(getAgentDir());
-    } catch {
-      return; // /btw says what is missing when it is used.
-    }
+    isFirstInput = event.reason === "startup";
+    if (ctx.mode !== "tui" || !hasAddon()) return;
+    shortcut = load().readShortcut(getAgentDir());
     pi.registerShortcut(shortcut as "alt+/", {
       description: "Show or hide /btw",
-      handler: async () => void (await ready()).panel.send({ type: "open" }),
+      handler: () => use((session) => session.show()),
     });
     // While a question is being typed there is time to read the conversation, so that Enter finds it done.
-    const prepare = async (): Promise<unknown> => ctx.ui.getEditorText().startsWith("/bt") && (await ready()).prepare();
-    ctx.ui.onTerminalInput((data) => {
-      setTimeout(() => prepare().catch(() => {}), AFTER_ECHO_MS).unref();
-      return session?.panel.swallows(data) ? { consume: true } : undefined;
+    const prepare = async (): Promise<unknown> =>
+      /^[/／、]bt/i.test(ctx.ui.getEditorText()) && (await ready()).prepare();
+    keyboard = new Keyboard(ctx, {
+      swallows(data) {
+        setTimeout(() => prepare().catch(() => {}), AFTER_ECHO_MS).unref();
+        return session?.panel?.swallows(data) ?? false;
+      },
+      takes(text) {
+        const args = load().argumentsOf(text);
+        if (args !== null) void use((session) => session.run(args, [], ctx));
+        return args !== null;
+      },
     });
   });
+  pi.on("session_tree", () => session?.prepare());
   pi.on("session_shutdown", () => session?.end());
+}
+
+/** Without it pi still starts, and /btw says what is missing when it is used. */
+function hasAddon(): boolean {
+  try {
+    return Boolean(load());
+  } catch {
+    return false;
+  }
 }

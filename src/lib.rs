@@ -13,6 +13,7 @@ pub mod question;
 pub mod runtime;
 pub mod settings;
 pub mod ui;
+pub mod words;
 
 #[cfg(all(feature = "node", not(test)))]
 mod bindings;

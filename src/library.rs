@@ -53,7 +53,7 @@ pub async fn complete_side_question(request: SideQuestionRequest, on_progress: O
     }
     let wire = http::wire::for_api(&request.model.api).ok_or_else(|| unsupported(&request.model))?;
     let transports = Transports { direct: Some(Box::new(Direct::new(wire))), pi: None };
-    let question = Question { text: request.question, history: request.history };
+    let question = Question { text: request.question, history: request.history, ..Question::default() };
     let target = Target {
         model: request.model,
         auth: request.auth,

@@ -1,5 +1,8 @@
 //! A question, the parts that a message is made of, and the mode that says what goes with it.
 
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::context::Size;
@@ -55,14 +58,40 @@ pub struct Exchange {
     pub answer: String,
 }
 
+/// What the user has sent along with a question. A clone shares the content.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attachment {
+    pub name: String,
+    pub content: Arc<Part>,
+}
+
+impl Attachment {
+    /// What pi had joined to the prompt: piped text and `@file` arguments, and images.
+    pub fn from_prompt(parts: Vec<Part>) -> Vec<Self> {
+        let attachment = |(index, part)| {
+            let name = if matches!(part, Part::Text { .. }) { "piped input".into() } else { format!("image {index}") };
+            Self { name, content: Arc::new(part) }
+        };
+        parts.into_iter().enumerate().filter(|(_, part)| *part != Part::text("")).map(attachment).collect()
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Question {
     pub text: String,
+    /// Those of the whole thread.
+    pub attachments: Vec<Attachment>,
     /// Oldest first.
     pub history: Vec<Exchange>,
 }
 
 impl Question {
+    /// A file that is attached again replaces its older text.
+    pub fn attach(&mut self, attachment: Attachment) {
+        self.attachments.retain(|older| older.name != attachment.name);
+        self.attachments.push(attachment);
+    }
+
     pub fn check(&self) -> Result<()> {
         if self.text.trim().is_empty() {
             return Err(Failure::new(Code::InvalidArgument, "The question is empty."));
@@ -78,4 +107,12 @@ pub fn check_length(question: &str) -> Result<()> {
         return Err(Failure::new(Code::TooLarge, message));
     }
     Ok(())
+}
+
+/// A path as people type it: from the project's folder, or from `~`.
+pub fn resolve_path(typed: &str, project: &Path) -> PathBuf {
+    match (Path::new(typed).strip_prefix("~"), dirs::home_dir()) {
+        (Ok(inside), Some(home)) => home.join(inside),
+        _ => project.join(typed),
+    }
 }

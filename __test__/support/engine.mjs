@@ -4,7 +4,14 @@ import { load } from "../../native.js";
 import { PATIENCE_MS } from "./wait.mjs";
 
 export function openEngine(mode) {
-  const options = { mode, agentDir: join(import.meta.dirname, "nowhere", "agent"), shortcut: "alt+/", prompts: [] };
+  const options = {
+    mode,
+    agentDir: join(import.meta.dirname, "nowhere", "agent"),
+    cwd: import.meta.dirname,
+    session: null,
+    keys: {},
+    prompts: [],
+  };
   const effects = [];
   let onEffects;
   const send = (input) => {

@@ -5,17 +5,23 @@ import { facts, openEngine } from "./engine.mjs";
 
 const typeset = (latex, display) => renderLatex(latex, { display });
 
+const line = { text: "", isCompleting: false };
+
 export async function openPager(question = "q", modelId = "m1") {
   const engine = openEngine("tui");
   const model = { id: modelId, provider: "mock", api: "through-pi", baseUrl: "" };
-  engine.send({ type: "command", ticket: 1, arguments: `-- ${question}` });
+  engine.send({ type: "command", ticket: 1, arguments: `-- ${question}`, attached: [] });
   engine.send({ type: "gathered", request: 1, facts: facts({ model }) });
   const { request, call } = await engine.next("call");
   const reply = (reply) => engine.send({ type: "reply", request, call, reply });
   let lines = [];
   return {
-    press: (data) =>
-      engine.send({ type: "panel", input: { type: "key", key: { data, name: "", typed: null, toggles: false } } }),
+    /** A character, or a key by pi's name for it. */
+    press(name) {
+      const key = { data: name.length === 1 ? name : "", name, typed: null, binding: null };
+      engine.send({ type: "panel", input: { type: "key", key, line } });
+    },
+    submit: (text) => engine.send({ type: "panel", input: { type: "submit", text } }),
     showHyperlinks: () => engine.send({ type: "panel", input: { type: "theme", colors: {}, hyperlinks: true } }),
     /** Resolves once the text has reached the thread. It must not be blank at the start of an answer. */
     say(text) {
@@ -31,7 +37,9 @@ export async function openPager(question = "q", modelId = "m1") {
       return engine.next("release");
     },
     render: (width, rows) =>
-      (lines = engine.render({ width, rows, draft: [], query: "" }, visibleWidth, typeset).lines ?? lines),
+      (lines =
+        engine.render({ width, rows, line, drawnLine: [], drawnCompletions: [] }, visibleWidth, typeset).lines ??
+        lines),
   };
 }
 

@@ -100,6 +100,11 @@ export class Terminal {
     this.press(KEYS.enter);
   }
 
+  /** Types a line key by key, all in one write, and presses Enter. */
+  type(text) {
+    this.press(text, KEYS.enter);
+  }
+
   resize(cols, rows) {
     this.xterm.resize(cols, rows);
     this.pty.resize(cols, rows);

@@ -10,7 +10,7 @@ use napi_derive::napi;
 
 use super::value::{Js, returned};
 use crate::context::Field;
-use crate::engine::{self, command};
+use crate::engine::{self, command, spelling};
 use crate::failure::catching;
 use crate::settings;
 use crate::ui::markdown::Ruler;
@@ -64,11 +64,6 @@ impl Engine {
         let ruler = Ruler::new(&measure).with_typesetter(&typeset);
         returned(env, || Ok(self.0.render(&Js(viewport).parse("viewport")?, &ruler, Instant::now())))
     }
-
-    #[napi]
-    pub fn is_typing(&self) -> bool {
-        self.0.is_typing()
-    }
 }
 
 #[napi]
@@ -85,4 +80,15 @@ pub fn complete_command(typed: String, list_models: Function<(), Vec<String>>) -
 #[napi]
 pub fn read_shortcut(env: &Env, agent_dir: String) -> Result<Unknown<'_>> {
     returned(env, || Ok(settings::read(Path::new(&agent_dir)).shortcut))
+}
+
+#[napi]
+pub fn arguments_of(text: String) -> Option<String> {
+    spelling::arguments_of(&text).map(Into::into)
+}
+
+/// What pi has joined to its first prompt, and that prompt's arguments.
+#[napi]
+pub fn split_piped(text: String, first_prompt: String) -> Option<Vec<String>> {
+    spelling::split_piped(&text, &first_prompt).map(|(piped, arguments)| vec![piped.into(), arguments.into()])
 }

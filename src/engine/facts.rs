@@ -8,7 +8,7 @@ use crate::ask::Auth;
 use crate::context::Entry;
 use crate::context::choice::LastRequest;
 use crate::failure::{Code, Failure};
-use crate::model::{Model, ModelName, ThinkingLevel};
+use crate::model::{Model, ThinkingLevel};
 use crate::printable::one_line;
 
 #[derive(Debug, Deserialize)]
@@ -78,6 +78,8 @@ pub enum MainState {
     Running {
         tool: String,
     },
+    /// Its request failed, and pi waits to send it again.
+    Retrying,
     Finished,
 }
 
@@ -87,6 +89,7 @@ impl MainState {
             Self::Idle => "idle".into(),
             Self::Working => "working".into(),
             Self::Running { tool } => format!("running {}", one_line(tool, 32)),
+            Self::Retrying => "retrying".into(),
             Self::Finished => "finished".into(),
         }
     }
@@ -104,15 +107,14 @@ impl Facts {
     }
 }
 
-/// Why the model that btw.json names cannot answer, in which case the session's does.
-pub fn problem_with(name: &ModelName, found: Option<&FoundModel>) -> Option<String> {
-    let why = match found {
-        None => "is not a model that pi knows",
-        Some(found) if !found.has_credentials => "has no credentials",
-        Some(found) if found.auth.is_none() => "has credentials that pi could not resolve",
-        Some(_) => return None,
-    };
-    Some(format!("{} in btw.json {why}.", name.label()))
+/// Why a model that was asked for by name cannot answer. It completes a sentence that starts with the name.
+pub fn problem_with(found: Option<&FoundModel>) -> Option<&'static str> {
+    match found {
+        None => Some("is not a model that pi knows"),
+        Some(found) if !found.has_credentials => Some("has no credentials"),
+        Some(found) if found.auth.is_none() => Some("has credentials that pi could not resolve"),
+        Some(_) => None,
+    }
 }
 
 /// pi stands in a model of the provider `unknown` when none is selected.

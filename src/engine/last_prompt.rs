@@ -1,13 +1,14 @@
 //! After its last prompt, `pi -p` prints the session's last reply, however old. The host prevents that by moving
 //! to an empty session, which it may do only when no later prompt needs this one.
 
+use super::spelling::arguments_of;
+
 /// Whether the latest of the `/btw` arguments that were `asked` is the last of the command line's `prompts`.
 pub fn is_last_prompt(prompts: &[String], asked: &[String]) -> bool {
     let Some(latest) = asked.last() else { return false };
-    let prompts: Vec<&str> =
-        prompts.iter().map(|prompt| prompt.strip_prefix("/btw").unwrap_or(prompt).trim()).collect();
-    // With piped input, pi joins it to the first prompt, or makes it the only one.
-    if !latest.ends_with(prompts.last().unwrap_or(&"")) {
+    let prompts: Vec<&str> = prompts.iter().map(|prompt| arguments_of(prompt).unwrap_or(prompt)).collect();
+    // With no prompt on the command line, the piped input is the only one.
+    if prompts.last().is_some_and(|last| last != latest) {
         return false;
     }
     let times_asked = asked.iter().filter(|arguments| *arguments == latest).count();

@@ -3,15 +3,22 @@
 //! It lives on the JavaScript thread, is told the time, and never touches pi or the terminal; the host does that
 //! when an [`Effect`] asks. The panel, `-p`, JSON, RPC and `askSideQuestion` differ only in who hears the answer.
 
+pub mod action;
+mod choosing;
 pub mod command;
 mod dispatch;
 pub mod facts;
+mod handover;
+mod history;
 mod host;
+mod keeping;
 mod last_prompt;
+mod models;
 mod panel;
 mod protocol;
 mod requests;
 mod route;
+pub mod spelling;
 pub mod threads;
 mod through_pi;
 pub mod turn;
@@ -19,6 +26,7 @@ pub mod turn;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
+use dispatch::Parked;
 use facts::MainState;
 use host::Mailbox;
 pub use host::Wake;
@@ -28,9 +36,10 @@ use threads::Threads;
 
 use crate::context::{Conversation, Query};
 use crate::failure::{Code, Failure, catching};
+use crate::question::Attachment;
 use crate::runtime::{self, Task};
 use crate::ui::markdown::Ruler;
-use crate::ui::pager::{Frame, Pager, Viewport};
+use crate::ui::pager::{Binding, Frame, Pager, Viewport};
 
 pub struct Engine {
     options: EngineOptions,
@@ -42,8 +51,7 @@ pub struct Engine {
     requests: BTreeMap<RequestId, Request>,
     last_request: RequestId,
     mailbox: Mailbox,
-    /// Commands that wait for the list of models.
-    needing_models: Vec<(Option<Ticket>, String)>,
+    parked: Vec<Parked>,
     /// The arguments of every command so far, under `-p`.
     asked: Vec<String>,
     preparing: Option<Task>,
@@ -54,8 +62,8 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(options: EngineOptions, wake: Wake, now: Instant) -> Self {
-        Self {
-            pager: Pager::new(options.shortcut.clone()),
+        let mut engine = Self {
+            pager: Pager::new(options.keys.get(&Binding::Toggle).cloned().unwrap_or_default()),
             options,
             conversation: Conversation::default(),
             main: MainState::default(),
@@ -63,22 +71,25 @@ impl Engine {
             requests: BTreeMap::new(),
             last_request: 0,
             mailbox: Mailbox::new(wake),
-            needing_models: Vec::new(),
+            parked: Vec::new(),
             asked: Vec::new(),
             preparing: None,
             now,
             effects: Vec::new(),
-        }
+        };
+        engine.restore_threads();
+        engine
     }
 
     pub fn handle(&mut self, input: Input, now: Instant) -> Vec<Effect> {
         self.now = now;
         match input {
-            Input::Command { ticket, arguments } => self.command(Some(ticket), arguments),
-            Input::UserAnswered { ticket, question } => self.user_answered(ticket, question),
+            Input::Command { ticket, arguments, attached } => {
+                self.command(ticket, arguments, Attachment::from_prompt(attached))
+            }
             Input::Ask { ticket, question, history, mode } => self.ask_for_extension(ticket, question, history, mode),
             Input::Abort { ticket } => self.abort(ticket),
-            Input::Models { models } => self.models_listed(&models),
+            Input::Models { catalogue } => self.models_listed(&catalogue),
             Input::Prepare { system_prompt } => self.prepare(system_prompt),
             Input::Gathered { request, facts } => self.gathered(request, *facts),
             Input::Reply { request, call, reply } => self.pass_reply(request, call, reply),
@@ -90,10 +101,7 @@ impl Engine {
             }
             Input::Panel { input } => self.panel_input(input),
             Input::Wake {} => self.read_mailbox(),
-            Input::End {} => {
-                self.clear_threads();
-                self.conversation = Conversation::default();
-            }
+            Input::End {} => self.end_session(),
         }
         self.follow_threads();
         self.take_effects()
@@ -105,10 +113,6 @@ impl Engine {
             self.pager.restart(&panic.message);
             self.pager.render(&self.threads, &main, viewport, ruler, now)
         })
-    }
-
-    pub fn is_typing(&self) -> bool {
-        self.pager.is_typing()
     }
 
     /// After a panic, the pager's state cannot be trusted. The threads are only data, and are kept.
@@ -132,6 +136,7 @@ impl Engine {
     }
 
     fn prepare(&mut self, system_prompt: String) {
+        self.mark_other_branches();
         let conversation = self.conversation.clone();
         let query = Query { system_prompt: Some(system_prompt), ..Query::default() };
         let work = runtime::blocking(move || {
@@ -142,8 +147,6 @@ impl Engine {
     }
 }
 
-#[cfg(test)]
-mod bench;
 #[cfg(test)]
 mod tests;
 #[cfg(test)]

@@ -2,6 +2,7 @@
 //!
 //! A variant without data is written `Name {}`, because serde refuses unknown fields only in that form.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -9,11 +10,12 @@ use serde_json::Value;
 
 use super::facts::{Facts, MainState};
 use super::host::{HostCall, HostReply};
+use super::models::Catalogue;
 use crate::ask::Answer;
 use crate::failure::Failure;
 use crate::model::ModelName;
-use crate::question::{Exchange, Mode};
-use crate::ui::pager::{PanelEffect, PanelInput};
+use crate::question::{Exchange, Mode, Part};
+use crate::ui::pager::{Binding, PanelEffect, PanelInput};
 use crate::ui::report::{Output, PiMode};
 
 /// A question that is being answered. In a thread, it is also the number of its turn.
@@ -27,10 +29,22 @@ pub type Ticket = u32;
 pub struct EngineOptions {
     pub mode: PiMode,
     pub agent_dir: PathBuf,
-    /// The key that shows and hides the panel.
-    pub shortcut: String,
+    pub cwd: PathBuf,
+    /// Null for an engine that keeps no threads.
+    pub session: Option<SessionFacts>,
+    /// The names of the keys that the user has bound.
+    pub keys: HashMap<Binding, String>,
     /// The prompts on pi's command line.
     pub prompts: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct SessionFacts {
+    pub id: String,
+    /// False under `--no-session`.
+    pub can_be_resumed: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -41,11 +55,8 @@ pub enum Input {
     Command {
         ticket: Ticket,
         arguments: String,
-    },
-    /// What the user typed in answer to `askUser`; empty if they declined.
-    UserAnswered {
-        ticket: Ticket,
-        question: String,
+        /// What pi had joined to the prompt.
+        attached: Vec<Part>,
     },
     /// Another extension calls `askSideQuestion`.
     Ask {
@@ -57,11 +68,11 @@ pub enum Input {
     Abort {
         ticket: Ticket,
     },
-    /// The usable models, as `provider/id`, in answer to `listModels`.
+    /// In answer to `listModels`.
     Models {
-        models: Vec<String>,
+        catalogue: Catalogue,
     },
-    /// A question is being typed, and the conversation has been read.
+    /// The conversation has been read ahead of a question.
     Prepare {
         system_prompt: String,
     },
@@ -116,6 +127,7 @@ pub enum Effect {
         request: RequestId,
     },
     ListModels,
+    /// Ask for a question, and send it as the command, with the same ticket.
     AskUser {
         ticket: Ticket,
     },

@@ -11,12 +11,13 @@ use crate::ask::transport::Transport;
 use crate::ask::{self, Answer, Background, Progress, Target, Transports};
 use crate::context::Query;
 use crate::context::choice::MainRequests;
-use crate::failure::Result;
+use crate::failure::{Code, Failure, Result};
 use crate::http::Direct;
-use crate::model::{ModelName, ThinkingLevel};
+use crate::model::ModelName;
 use crate::question::{Exchange, Mode, Question};
 use crate::runtime::{self, Task};
-use crate::settings;
+use crate::settings::{self, Settings};
+use crate::ui::pager::PanelEffect;
 use crate::ui::report::Reporter;
 
 /// Who hears the answer. The first two also keep it in a thread.
@@ -32,7 +33,7 @@ pub struct Request {
 }
 
 enum Stage {
-    Gathering(Pending),
+    Gathering(Box<Pending>),
     Running {
         _task: Task,
         /// How many calls it has made to the host, and where replies to the latest go.
@@ -43,25 +44,29 @@ enum Stage {
 
 #[derive(Clone)]
 struct Pending {
-    question: Question,
-    mode: Mode,
-    thinking_level: Option<ThinkingLevel>,
-    /// The model that btw.json names, until it turns out to have a `problem`.
-    model: Option<ModelName>,
+    /// An extension's. A turn's is made once the branch has been read, which says what to mark in its thread.
+    question: Option<Question>,
+    /// btw.json, with the thread's or the caller's choices over it.
+    settings: Settings,
+    /// The user chose the model for this thread, so no other may stand in for it.
+    is_model_chosen: bool,
+    /// Why the session's model stands in for the one in btw.json.
     problem: Option<String>,
 }
 
 impl Engine {
-    pub(super) fn queue_turn(&mut self, question: String, mode: Option<Mode>) -> RequestId {
-        self.last_request += 1;
-        self.threads.push(Turn::new(self.last_request, question, mode, self.now));
-        self.last_request
-    }
-
     pub(super) fn start_turn(&mut self, id: RequestId, asker: Asker) {
-        if let Some((question, mode)) = self.threads.start(id, self.now) {
-            self.start_request(id, asker, question, mode);
+        let mut settings = settings::read(&self.options.agent_dir);
+        let Some(thread) = self.threads.thread_of(id) else { return };
+        let chosen = thread.model.as_deref().and_then(ModelName::parse);
+        let is_model_chosen = chosen.is_some();
+        settings.model = chosen.or(settings.model);
+        settings.context = thread.mode.unwrap_or(settings.context);
+        settings.thinking_level = thread.thinking_level.or(settings.thinking_level);
+        if let Some(turn) = self.threads.turn_mut(id) {
+            turn.start(self.now);
         }
+        self.start_request(id, asker, Pending { question: None, settings, is_model_chosen, problem: None });
     }
 
     pub(super) fn ask_for_extension(
@@ -71,8 +76,12 @@ impl Engine {
         history: Vec<Exchange>,
         mode: Option<Mode>,
     ) {
+        let mut settings = settings::read(&self.options.agent_dir);
+        settings.context = mode.unwrap_or(settings.context);
+        let question = Some(Question { text, history, ..Question::default() });
         self.last_request += 1;
-        self.start_request(self.last_request, Asker::Extension { ticket }, Question { text, history }, mode);
+        let pending = Pending { question, settings, is_model_chosen: false, problem: None };
+        self.start_request(self.last_request, Asker::Extension { ticket }, pending);
     }
 
     pub(super) fn abort(&mut self, aborted: Ticket) {
@@ -92,6 +101,7 @@ impl Engine {
             }
         }
         for id in orphans {
+            self.save_turn(id);
             if let Some(Asker::Command { ticket, .. }) = self.release(id) {
                 self.effects.push(Effect::Finished { ticket, drops_old_reply: false });
             }
@@ -101,30 +111,29 @@ impl Engine {
         }
     }
 
-    fn start_request(&mut self, id: RequestId, asker: Asker, question: Question, mode: Option<Mode>) {
-        let settings = settings::read(&self.options.agent_dir);
-        self.effects.push(Effect::Gather { request: id, model: settings.model.clone() });
-        let pending = Pending {
-            question,
-            mode: mode.unwrap_or(settings.context),
-            thinking_level: settings.thinking_level,
-            model: settings.model,
-            problem: None,
-        };
-        self.requests.insert(id, Request { asker, stage: Stage::Gathering(pending) });
-        for warning in settings.warnings {
+    fn start_request(&mut self, id: RequestId, asker: Asker, mut pending: Pending) {
+        self.effects.push(Effect::Gather { request: id, model: pending.settings.model.clone() });
+        let warnings = std::mem::take(&mut pending.settings.warnings);
+        self.requests.insert(id, Request { asker, stage: Stage::Gathering(Box::new(pending)) });
+        for warning in warnings {
             self.progress(id, Progress::Warning(warning));
         }
     }
 
     pub(super) fn gathered(&mut self, id: RequestId, facts: Facts) {
         let Some(Request { stage: Stage::Gathering(pending), .. }) = self.requests.get_mut(&id) else { return };
-        if let Some(problem) = pending.model.take().and_then(|name| facts::problem_with(&name, facts.found.as_ref())) {
-            pending.problem = Some(problem);
+        if let Some(name) = pending.settings.model.take()
+            && let Some(problem) = facts::problem_with(facts.found.as_ref())
+        {
+            if pending.is_model_chosen {
+                let message = format!("{} {problem}. Choose another model.", name.label());
+                return self.settle(id, Err(Failure::new(Code::NoModel, message)));
+            }
+            pending.problem = Some(format!("{} in btw.json {problem}.", name.label()));
             return self.effects.push(Effect::Gather { request: id, model: None });
         }
         let pending = pending.clone();
-        match self.launch(id, pending, facts) {
+        match self.launch(id, *pending, facts) {
             Ok(task) => {
                 if let Some(request) = self.requests.get_mut(&id) {
                     request.stage = Stage::Running { _task: task, calls: 0, replies: None };
@@ -146,7 +155,7 @@ impl Engine {
         let target = Target {
             model: found.model,
             auth: found.auth.unwrap_or_default(),
-            thinking_level: pending.thinking_level.unwrap_or(facts.thinking_level),
+            thinking_level: pending.settings.thinking_level.unwrap_or(facts.thinking_level),
             idle_timeout_ms: facts.idle_timeout_ms.map(u64::from),
             identity: found.route.identity.clone(),
         };
@@ -156,12 +165,16 @@ impl Engine {
             direct: wire.map(|wire| Box::new(Direct::new(wire)) as Box<dyn Transport>),
             pi: Some(Box::new(ThroughPi(host.clone()))),
         };
-        let question = pending.question;
+        self.mark_other_branches();
+        if let Some(turn) = self.threads.turn_mut(id) {
+            turn.leaf = self.conversation.leaf_id().map(Into::into);
+        }
+        let question = pending.question.or_else(|| self.threads.thread_of(id)?.question_of(id)).unwrap_or_default();
         let query = Query { system_prompt: Some(facts.system_prompt), in_flight, ..Query::of(&question) };
         let background = Background::Session {
             conversation: self.conversation.clone(),
             query: Box::new(query),
-            mode: pending.mode,
+            mode: pending.settings.context,
             main: MainRequests { can_replay: facts.pi_version.can_replay(), last: facts.last_request },
         };
 
@@ -206,7 +219,7 @@ impl Engine {
         let Some(request) = self.requests.get_mut(&id) else { return };
         match (&mut request.asker, &progress) {
             (Asker::Panel, Progress::Delta(_)) if self.threads.turn(id).is_some_and(|turn| !turn.has_text()) => {
-                self.pager.draw_now();
+                self.pager.perform(PanelEffect::DrawNow);
             }
             (Asker::Panel, _) => self.pager.changed(),
             (Asker::Command { reporter, .. }, _) => {
@@ -231,6 +244,7 @@ impl Engine {
         if let Some(turn) = self.threads.turn_mut(id) {
             turn.end(&outcome, self.now);
             self.pager.answer_ended(turn.is_complete());
+            self.save_turn(id);
         }
         match (asker, outcome) {
             (Asker::Panel, _) => {}

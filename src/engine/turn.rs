@@ -4,17 +4,23 @@ use std::time::{Duration, Instant};
 
 use super::RequestId;
 use crate::ask::{Answer, ContextUsed, Progress, Sent, StopReason};
-use crate::failure::{Code, INCOMPLETE, Result};
+use crate::failure::{INCOMPLETE, Result};
 use crate::model::Usage;
 use crate::printable::printable;
-use crate::question::{Exchange, Mode};
+use crate::question::{Attachment, Exchange};
 
-#[derive(Debug, PartialEq)]
+pub const OTHER_BRANCH: &str = "[answered on a branch of the conversation that has since been left]";
+/// More than one line of the widest terminal shows.
+const THINKING_TAIL_BYTES: usize = 1000;
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum State {
     /// Behind an earlier turn of its thread.
     Queued,
     Waiting,
-    Thinking,
+    Thinking {
+        latest: String,
+    },
     Retrying {
         at: Instant,
         reason: String,
@@ -26,13 +32,17 @@ pub enum State {
         took: Duration,
     },
     Stopped,
-    Failed(String),
+    Failed {
+        message: String,
+    },
 }
 
 pub struct Turn {
     pub id: RequestId,
     pub question: String,
-    pub mode: Option<Mode>,
+    pub attachments: Vec<Attachment>,
+    /// It asks the question before it again.
+    pub is_retry: bool,
     /// Safe for a terminal.
     pub answer: String,
     pub state: State,
@@ -41,22 +51,30 @@ pub struct Turn {
     pub context: ContextUsed,
     pub sent: Option<Box<Sent>>,
     pub warnings: Vec<String>,
+    /// The main conversation's newest entry when this was asked.
+    pub leaf: Option<String>,
+    pub is_on_other_branch: bool,
+    pub is_saved: bool,
     pub started: Instant,
     pub last_progress: Instant,
 }
 
 impl Turn {
-    pub fn new(id: RequestId, question: String, mode: Option<Mode>, now: Instant) -> Self {
+    pub fn new(id: RequestId, question: String, now: Instant) -> Self {
         Self {
             id,
             question,
-            mode,
+            attachments: Vec::new(),
+            is_retry: false,
             answer: String::new(),
             state: State::Queued,
             model: String::new(),
             context: ContextUsed::default(),
             sent: None,
             warnings: Vec::new(),
+            leaf: None,
+            is_on_other_branch: false,
+            is_saved: false,
             started: now,
             last_progress: now,
         }
@@ -75,7 +93,7 @@ impl Turn {
     }
 
     pub fn is_running(&self) -> bool {
-        matches!(self.state, State::Waiting | State::Thinking | State::Retrying { .. } | State::Streaming)
+        matches!(self.state, State::Waiting | State::Thinking { .. } | State::Retrying { .. } | State::Streaming)
     }
 
     pub fn has_text(&self) -> bool {
@@ -84,6 +102,13 @@ impl Turn {
 
     pub fn is_complete(&self) -> bool {
         matches!(self.state, State::Done { stop_reason: StopReason::Stop, .. })
+    }
+
+    pub fn cost(&self) -> f64 {
+        match self.state {
+            State::Done { usage, .. } => usage.cost,
+            _ => 0.,
+        }
     }
 
     pub fn progress(&mut self, progress: Progress, now: Instant) {
@@ -96,8 +121,8 @@ impl Turn {
                 self.state = State::Waiting;
             }
             Progress::Warning(text) => self.warnings.push(text),
-            Progress::Thinking(_) if self.has_text() => {}
-            Progress::Thinking(_) => self.state = State::Thinking,
+            Progress::Thinking(_) if self.state == State::Streaming => {}
+            Progress::Thinking(text) => self.think(&text),
             Progress::Delta(text) => {
                 self.answer.push_str(&printable(&text));
                 self.state = State::Streaming;
@@ -106,28 +131,40 @@ impl Turn {
         }
     }
 
+    fn think(&mut self, text: &str) {
+        let all = match &self.state {
+            State::Thinking { latest } => format!("{latest}{text}"),
+            _ => text.into(),
+        };
+        let latest = all[all.ceil_char_boundary(all.len().saturating_sub(THINKING_TAIL_BYTES))..].into();
+        self.state = State::Thinking { latest };
+    }
+
     pub fn end(&mut self, outcome: &Result<Answer>, now: Instant) {
-        match outcome {
+        self.answer.shrink_to_fit();
+        self.state = match outcome {
             Ok(answer) => {
-                self.state =
-                    State::Done { stop_reason: answer.stop_reason, usage: answer.usage, took: now - self.started };
+                State::Done { stop_reason: answer.stop_reason, usage: answer.usage, took: now - self.started }
             }
-            Err(failure) => {
-                self.state = State::Failed(failure.message.clone());
-                // Asked again in the same way, with tools in sight, the model would reach for one again.
-                if failure.code == Code::ToolCall && self.context.kind == Mode::Full {
-                    self.mode = Some(Mode::Snapshot);
-                }
-            }
-        }
+            Err(failure) => State::Failed { message: failure.message.clone() },
+        };
     }
 
-    /// The answer as it leaves the panel, for a follow-up or the editor.
+    /// The answer as it leaves the panel, with whatever a reader must know about it.
     pub fn marked_answer(&self) -> String {
-        if self.is_complete() { self.answer.clone() } else { format!("{}\n\n{INCOMPLETE}", self.answer) }
+        let mut text = match self.state {
+            _ if self.is_complete() => self.answer.clone(),
+            _ if self.has_text() => format!("{}\n\n{INCOMPLETE}", self.answer),
+            State::Failed { .. } => "[no answer: the request failed]".into(),
+            _ => "[no answer]".into(),
+        };
+        if self.is_on_other_branch {
+            text.extend(["\n\n", OTHER_BRANCH]);
+        }
+        text
     }
 
-    pub fn as_history(&self) -> Option<Exchange> {
-        self.has_text().then(|| Exchange { question: self.question.clone(), answer: self.marked_answer() })
+    pub fn as_exchange(&self) -> Exchange {
+        Exchange { question: self.question.clone(), answer: self.marked_answer() }
     }
 }

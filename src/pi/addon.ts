@@ -9,6 +9,8 @@ export interface Addon {
   completeSideQuestion: typeof library.completeSideQuestion;
   Engine: new (options: EngineOptions, onWake: () => void) => Engine;
   completeCommand(typed: string, listModels: () => string[]): string[];
+  argumentsOf(text: string): string | null;
+  splitPiped(text: string, firstPrompt: string): [piped: string, args: string] | null;
   inputWidth(width: number): number;
   readShortcut(agentDir: string): string;
 }
@@ -26,7 +28,6 @@ export interface Engine {
     measure: (text: string) => number,
     typeset: (latex: string, isDisplay: boolean) => string | undefined,
   ): Frame;
-  isTyping(): boolean;
 }
 
 type Same<A, B> = [A, B] extends [B, A] ? true : false;

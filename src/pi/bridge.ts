@@ -31,10 +31,10 @@ export class Bridge {
 
   constructor(
     public ctx: ExtensionContext,
-    options: Omit<EngineOptions, "agentDir">,
+    options: Omit<EngineOptions, "agentDir" | "cwd">,
     private readonly onEffect: (effect: FrontEffect) => void,
   ) {
-    this.engine = new (load().Engine)({ ...options, agentDir: getAgentDir() }, waker(new WeakRef(this)));
+    this.engine = new (load().Engine)({ ...options, agentDir: getAgentDir(), cwd: ctx.cwd }, waker(new WeakRef(this)));
   }
 
   send(input: Input): Effect[] {

@@ -4,6 +4,7 @@ import {
   type ExtensionContext,
   buildSessionContext,
 } from "@earendil-works/pi-coding-agent";
+import { commandContextOf } from "./runner.ts";
 import type { Output } from "./protocol.ts";
 
 export function write({ ui }: ExtensionContext, output: Output): void {
@@ -22,7 +23,8 @@ export function write({ ui }: ExtensionContext, output: Output): void {
 }
 
 /** Moves to an empty session, which makes no file, so that `pi -p` finds no old reply to print. */
-export async function dropOldReply(ctx: ExtensionCommandContext): Promise<void> {
+export async function dropOldReply(ctx: ExtensionContext | ExtensionCommandContext): Promise<void> {
   const { messages } = buildSessionContext(ctx.sessionManager.getBranch());
-  if (messages.at(-1)?.role === "assistant") await ctx.newSession();
+  if (messages.at(-1)?.role !== "assistant") return;
+  await ("newSession" in ctx ? ctx : commandContextOf(ctx))?.newSession();
 }

@@ -6,6 +6,21 @@ export type Answer = { text: string, stopReason: StopReason, usage: Usage, model
 export type Auth = { apiKey?: string, headers?: { [key in string]: string | null }, baseUrl?: string, };
 
 /**
+ * What the user has bound a key to: in btw.json for the first, and in pi for the others.
+ */
+export type Binding = "toggle" | "submit" | "copy" | "expand" | "externalEditor" | "pasteImage" | "selectModel" | "cycleThinking";
+
+export type Catalogue = { 
+/**
+ * Those that have credentials.
+ */
+models: Array<ListedModel>, 
+/**
+ * `provider/id`.
+ */
+sessionModel: string | null, sessionLevel: ThinkingLevel, };
+
+/**
  * The `code` of a rejected call. `index.d.ts` documents those that the library can give.
  */
 export type Code = "invalid_argument" | "too_large" | "unsupported_api" | "auth" | "not_found" | "quota" | "rate_limited" | "server_error" | "network" | "timeout" | "incomplete" | "bad_request" | "bad_response" | "context_overflow" | "refused" | "empty_answer" | "tool_call" | "redirect" | "provider" | "no_model" | "settings" | "internal";
@@ -33,11 +48,15 @@ export type Ending = { stopReason: string, rawStopReason: string, errorMessage: 
  */
 text: string, calledTool: boolean, usage: Usage, };
 
-export type EngineOptions = { mode: PiMode, agentDir: string, 
+export type EngineOptions = { mode: PiMode, agentDir: string, cwd: string, 
 /**
- * The key that shows and hides the panel.
+ * Null for an engine that keeps no threads.
  */
-shortcut: string, 
+session: SessionFacts | null, 
+/**
+ * The names of the keys that the user has bound.
+ */
+keys: { [key in Binding]?: string }, 
 /**
  * The prompts on pi's command line.
  */
@@ -87,7 +106,11 @@ sharesCache: boolean, };
 
 export type HostReply = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "thinking", text: string, } | { "type": "text", text: string, } | { "type": "end", ending: Ending, };
 
-export type Input = { "type": "command", ticket: number, arguments: string, } | { "type": "userAnswered", ticket: number, question: string, } | { "type": "ask", ticket: number, question: string, history: Array<Exchange>, mode: Mode | null, } | { "type": "abort", ticket: number, } | { "type": "models", models: Array<string>, } | { "type": "prepare", systemPrompt: string, } | { "type": "gathered", request: number, facts: Facts, } | { "type": "reply", request: number, call: number, reply: HostReply, } | { "type": "hostFailed", request: number, message: string, } | { "type": "prefix", request: number, messages: PiMessage[] | null, } | { "type": "main", state: MainState, } | { "type": "panel", input: PanelInput, } | { "type": "wake", } | { "type": "end", };
+export type Input = { "type": "command", ticket: number, arguments: string, 
+/**
+ * What pi had joined to the prompt.
+ */
+attached: Array<Part>, } | { "type": "ask", ticket: number, question: string, history: Array<Exchange>, mode: Mode | null, } | { "type": "abort", ticket: number, } | { "type": "models", catalogue: Catalogue, } | { "type": "prepare", systemPrompt: string, } | { "type": "gathered", request: number, facts: Facts, } | { "type": "reply", request: number, call: number, reply: HostReply, } | { "type": "hostFailed", request: number, message: string, } | { "type": "prefix", request: number, messages: PiMessage[] | null, } | { "type": "main", state: MainState, } | { "type": "panel", input: PanelInput, } | { "type": "wake", } | { "type": "end", };
 
 export type LastRequest = { 
 /**
@@ -104,9 +127,32 @@ leafId: string, usage: Usage,
 answered: boolean, };
 
 /**
+ * The panel's line, which pi's editor holds.
+ */
+export type LineState = { text: string, 
+/**
+ * The editor is showing its own list of completions.
+ */
+isCompleting: boolean, };
+
+export type ListedModel = { 
+/**
+ * `provider/id`.
+ */
+name: string, 
+/**
+ * US dollars for a million tokens. Zero when unknown.
+ */
+inputPrice: number | null, outputPrice: number | null, 
+/**
+ * It is among those that pi cycles through.
+ */
+isScoped: boolean, levels: Array<ThinkingLevel>, };
+
+/**
  * What the main agent is doing.
  */
-export type MainState = { "type": "idle" } | { "type": "working" } | { "type": "running", tool: string, } | { "type": "finished" };
+export type MainState = { "type": "idle" } | { "type": "working" } | { "type": "running", tool: string, } | { "type": "retrying" } | { "type": "finished" };
 
 /**
  * How much of the main conversation goes with a question.
@@ -120,9 +166,9 @@ export type ModelName = { provider: string, id: string, };
 
 export type Output = { "type": "stdout", "text": string } | { "type": "stderr", "text": string } | { "type": "info", "text": string } | { "type": "warning", "text": string } | { "type": "error", "text": string } | { "type": "fail" };
 
-export type PanelEffect = { "type": "show" } | { "type": "hide" } | { "type": "drawNow" } | { "type": "drawSoon" } | { "type": "forget" } | { "type": "swallow" } | { "type": "edit", data: string, } | { "type": "editQuery", data: string | null, } | { "type": "copy", text: string, what: string, } | { "type": "appendToDraft", text: string, } | { "type": "status", text: string, } | { "type": "highlight", page: CodePage, language: string, code: string, };
+export type PanelEffect = { "type": "show" } | { "type": "hide" } | { "type": "drawNow" } | { "type": "drawSoon" } | { "type": "forget" } | { "type": "swallow" } | { "type": "edit", data: string, } | { "type": "setLine", text: string, } | { "type": "editExternally" } | { "type": "pasteFromClipboard" } | { "type": "passOn", data: string, } | { "type": "tickAfter", millis: number, } | { "type": "copy", text: string, what: string, } | { "type": "insertInDraft", text: string, } | { "type": "status", text: string, } | { "type": "highlight", page: CodePage, language: string, code: string, };
 
-export type PanelInput = { "type": "open", } | { "type": "key", key: RawKey, } | { "type": "strayKey", key: RawKey, } | { "type": "wheel", lines: number, } | { "type": "submit", text: string, } | { "type": "query", text: string, } | { "type": "notice", text: string, failed: boolean, } | { "type": "theme", colors: { [key in Tone]?: string }, 
+export type PanelInput = { "type": "open", } | { "type": "key", key: RawKey, line: LineState, } | { "type": "strayKey", key: RawKey, line: LineState, } | { "type": "covered", } | { "type": "tick", } | { "type": "wheel", lines: number, } | { "type": "submit", text: string, } | { "type": "notice", text: string, failed: boolean, } | { "type": "theme", colors: { [key in Tone]?: string }, 
 /**
  * The terminal can show them.
  */
@@ -153,11 +199,7 @@ name: string,
 /**
  * The character that it types, where an escape sequence encodes one.
  */
-typed: string | null, 
-/**
- * It is the key that shows and hides the panel.
- */
-toggles: boolean, };
+typed: string | null, binding: Binding | null, };
 
 /**
  * What pi knows about how its own request for a model would be made.
@@ -185,6 +227,12 @@ variables: Array<string>,
 identity: { [key in string]: string | null }, };
 
 export type RunningTool = { callId: string, name: string, output: string, runningSeconds: number, };
+
+export type SessionFacts = { id: string, 
+/**
+ * False under `--no-session`.
+ */
+canBeResumed: boolean, };
 
 export type StopReason = "stop" | "length";
 
@@ -216,10 +264,10 @@ export type Viewport = { width: number,
 /**
  * The terminal's height.
  */
-rows: number, 
+rows: number, line: LineState, 
 /**
- * The host's line editors, already drawn. The follow-up has no lines while it is empty and unfocused.
+ * The line as pi's editor has drawn it, and any completions under it.
  */
-draft: Array<string>, query: string, };
+drawnLine: Array<string>, drawnCompletions: Array<string>, };
 
 export const TONES: Tone[] = ["text","accent","border","muted","dim","success","warning","error","mdHeading","mdLink","mdLinkUrl","mdCode","mdCodeBlock","mdCodeBlockBorder","mdQuote","mdQuoteBorder","mdHr","mdListBullet"];

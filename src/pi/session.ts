@@ -1,15 +1,27 @@
 // The /btw command's side of the engine, for as long as one pi session lasts.
-import { type ExtensionCommandContext, type ExtensionContext, parseArgs } from "@earendil-works/pi-coding-agent";
+import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { load } from "../../native.js";
 import { Bridge, type FrontEffect } from "./bridge.ts";
 import { labelOf } from "./facts.ts";
+import type { Keyboard } from "./keyboard.ts";
+import { keyNames } from "./keys.ts";
 import { dropOldReply, write } from "./output.ts";
 import { Panel } from "./panel.ts";
+import type { Catalogue, Part } from "./protocol.ts";
+import { sessionLevel } from "./versions.ts";
 import type { Main } from "./watch.ts";
 
+interface Options {
+  shortcut: string;
+  prompts: string[];
+  /** Only in a terminal. */
+  keyboard?: Keyboard;
+}
+
 export class Session {
-  readonly panel: Panel;
+  readonly panel?: Panel;
   private readonly bridge: Bridge;
   private readonly ended = new AbortController();
   /** Each running command's way to finish, which is told whether to drop pi's old reply. */
@@ -20,29 +32,36 @@ export class Session {
   constructor(
     private readonly ctx: ExtensionContext,
     main: Main,
-    shortcut: string,
+    { shortcut, prompts, keyboard }: Options,
   ) {
-    const prompts = parseArgs(process.argv.slice(2)).messages;
-    this.bridge = new Bridge(ctx, { mode: ctx.mode, shortcut, prompts }, (effect) => this.perform(effect));
-    this.panel = new Panel(this.bridge, ctx, shortcut);
+    const { sessionManager } = ctx;
+    const session = { id: sessionManager.getSessionId(), canBeResumed: Boolean(sessionManager.getSessionFile()) };
+    const options = { mode: ctx.mode, session, keys: keyNames(shortcut), prompts };
+    this.bridge = new Bridge(ctx, options, (effect) => this.perform(effect));
+    if (keyboard) this.panel = new Panel(this.bridge, ctx, keyboard, shortcut);
     main.onState = () => this.bridge.send({ type: "main", state: main.state });
     main.onState();
     // Whoever was reading, such as `head`, has gone.
     if (!ctx.hasUI) process.stdout.on("error", () => this.end());
   }
 
-  async run(args: string, commandContext: ExtensionCommandContext): Promise<void> {
+  async run(args: string, attached: Part[], ctx: ExtensionContext): Promise<void> {
     const ticket = ++this.lastTicket;
     const dropsOldReply = await new Promise<boolean>((finish) => {
       this.commands.set(ticket, finish);
-      this.bridge.send({ type: "command", ticket, arguments: args });
+      this.bridge.send({ type: "command", ticket, arguments: args, attached });
     });
     this.commands.delete(ticket);
-    if (dropsOldReply) await dropOldReply(commandContext);
+    if (dropsOldReply) await dropOldReply(ctx);
+  }
+
+  show(): void {
+    this.panel?.send({ type: "open" });
+    setTimeout(() => this.prepare().catch(() => {})).unref();
   }
 
   complete(typed: string): AutocompleteItem[] | null {
-    const values = load().completeCommand(typed, () => this.models());
+    const values = load().completeCommand(typed, () => this.ctx.modelRegistry.getAvailable().map(labelOf));
     return values.length > 0 ? values.map((value) => ({ value, label: value.slice(value.indexOf(" ") + 1) })) : null;
   }
 
@@ -62,11 +81,11 @@ export class Session {
   private perform(effect: FrontEffect): void {
     switch (effect.type) {
       case "panel":
-        return this.panel.perform(effect.effect);
+        return this.panel?.perform(effect.effect);
       case "output":
         return write(this.ctx, effect.output);
       case "listModels":
-        return void this.bridge.send({ type: "models", models: this.models() });
+        return void this.bridge.send({ type: "models", catalogue: catalogueOf(this.ctx) });
       case "askUser":
         return void this.askUser(effect.ticket);
       case "finished":
@@ -76,10 +95,19 @@ export class Session {
 
   private async askUser(ticket: number): Promise<void> {
     const question = await this.ctx.ui.input("Side question", undefined, { signal: this.ended.signal });
-    this.bridge.send({ type: "userAnswered", ticket, question: question ?? "" });
+    if (question?.trim()) this.bridge.send({ type: "command", ticket, arguments: `-- ${question}`, attached: [] });
+    else this.commands.get(ticket)?.(false);
   }
+}
 
-  private models(): string[] {
-    return this.ctx.modelRegistry.getAvailable().map(labelOf);
-  }
+function catalogueOf(ctx: ExtensionContext): Catalogue {
+  const scoped = new Set((ctx.scopedModels ?? []).map(({ model }) => labelOf(model)));
+  const models = ctx.modelRegistry.getAvailable().map((model) => ({
+    name: labelOf(model),
+    inputPrice: Number(model.cost?.input),
+    outputPrice: Number(model.cost?.output),
+    isScoped: scoped.has(labelOf(model)),
+    levels: getSupportedThinkingLevels(model),
+  }));
+  return { models, sessionModel: ctx.model ? labelOf(ctx.model) : null, sessionLevel: sessionLevel(ctx) };
 }

@@ -9,7 +9,7 @@ import {
   getAgentDir,
 } from "@earendil-works/pi-coding-agent";
 import type { SideAuth, ThinkingLevel } from "../../index.js";
-import { mainOf } from "./watch.ts";
+import { isPiAtLeast, mainOf } from "./watch.ts";
 
 type Stream = (model: Model<Api>, context: Context, options: SimpleStreamOptions) => AssistantMessageEventStream;
 export type PiAuth = SideAuth & { env?: Record<string, string> };
@@ -17,7 +17,6 @@ export type PiSettings = ReturnType<ExtensionAPI["getSettings"]>;
 
 // For extensions, pi-ai's root is its own export in 0.79 and stands for `pi-ai/compat` from 0.80 on.
 const compat = ai as typeof ai & { streamSimple: Stream; getProviders(): string[] };
-const isAtLeast = (version: string): boolean => VERSION.localeCompare(version, "en", { numeric: true }) >= 0;
 
 export const identity = { client: "pi-coding-agent", version: VERSION, attribution: ai.PI_ATTRIBUTION };
 
@@ -25,7 +24,7 @@ export const builtInProviders = (): string[] => compat.getProviders();
 
 export function streamThroughPi(ctx: ExtensionContext, auth: PiAuth | undefined): Stream {
   const registry = ctx.modelRegistry;
-  if (isAtLeast("0.86")) return (model, context, options) => registry.streamSimple(model, context, options);
+  if (isPiAtLeast("0.86")) return (model, context, options) => registry.streamSimple(model, context, options);
   return (model, context, options) => {
     const stream =
       (registry.getRegisteredProviderConfig?.(model.provider)?.streamSimple as Stream | undefined) ??

@@ -1,87 +1,89 @@
-// The pager as a pi component. pi decodes keys and edits the input lines, so both behave as in its own editor.
+// The pager as a pi component. Its line is pi's own editor, so it has the same keys and completes paths alike.
 import { type Theme, getSelectListTheme } from "@earendil-works/pi-coding-agent";
-import {
-  type Component,
-  Editor,
-  Input,
-  type KeyId,
-  type TUI,
-  type TuiMouseEvent,
-  decodeKittyPrintable,
-  matchesKey,
-  parseKey,
-  truncateToWidth,
-  visibleWidth,
-} from "@earendil-works/pi-tui";
-import * as tuiKit from "@earendil-works/pi-tui";
+import * as piTui from "@earendil-works/pi-tui";
+import type { AutocompleteProvider, Component, TUI, TuiMouseEvent } from "@earendil-works/pi-tui";
 import { load } from "../../native.js";
 import type { Engine } from "./addon.ts";
-import { type PanelEffect, type PanelInput, type RawKey, TONES } from "./protocol.ts";
+import { characterJoiner } from "./keys.ts";
+import { type LineState, type PanelEffect, type PanelInput, TONES } from "./protocol.ts";
+
+const { Editor, truncateToWidth, visibleWidth } = piTui;
 
 /** Each redraw costs pi a whole frame, and streaming text reads smoothly at this rate. */
 const FRAME_MS = 60;
-/** pi's editors need room for a wide character and the cursor. */
+/** pi's editor needs room for a wide character and the cursor. */
 const MIN_INPUT_WIDTH = 4;
+/** Stands in for each of the editor's borders, which the pager does not draw. */
+const BORDER = "\0";
 
-const typeset = (latex: string, display: boolean): string | undefined => tuiKit.renderLatex?.(latex, { display });
+const typeset = (latex: string, display: boolean): string | undefined => piTui.renderLatex?.(latex, { display });
 
 interface Owner {
   send(input: PanelInput): void;
+  press(data: string): void;
   perform(effect: PanelEffect): void;
-}
-
-export function describeKey(data: string, shortcut: string): RawKey {
-  // `parseKey` does not know tmux's Home and End.
-  const name = (["home", "end"] as const).find((key) => matchesKey(data, key)) ?? parseKey(data) ?? "";
-  return { data, name, typed: decodeKittyPrintable(data) ?? null, toggles: matchesKey(data, shortcut as KeyId) };
 }
 
 export class View implements Component {
   readonly capturesViewportInput = true;
-  readonly draft: Editor;
-  focused = false;
-  private readonly query = new Input();
+  readonly line: piTui.Editor;
+  /** It has been given to pi, which has yet to focus it. */
+  isMounting = false;
+  private readonly whole = characterJoiner();
+  private hasFocus = false;
   private lines: string[] = [];
   /** Unset while the view is not on screen. */
   private width?: number;
   private timer?: NodeJS.Timeout;
 
   constructor(
-    private readonly tui: TUI,
+    readonly tui: TUI,
     private readonly theme: Theme,
-    private readonly shortcut: string,
     private readonly engine: Engine,
     private readonly owner: Owner,
+    completer?: AutocompleteProvider,
   ) {
-    this.draft = new Editor(tui, { borderColor: (text) => text, selectList: getSelectListTheme() });
-    this.draft.onSubmit = (text) => {
-      this.draft.addToHistory(text);
+    this.line = new Editor(tui, { borderColor: () => BORDER, selectList: getSelectListTheme() });
+    this.line.onSubmit = (text) => {
+      this.line.addToHistory(text);
       owner.send({ type: "submit", text });
     };
+    if (completer) this.line.setAutocompleteProvider(pathsOnly(completer));
+  }
+
+  get focused(): boolean {
+    return this.hasFocus;
+  }
+
+  set focused(hasFocus: boolean) {
+    const isCovered = this.hasFocus && !hasFocus && this.width !== undefined;
+    this.hasFocus = hasFocus;
+    this.isMounting = false;
+    if (isCovered) this.owner.send({ type: "covered" });
   }
 
   mounted(): this {
-    this.invalidate();
+    this.isMounting = true;
     this.width = this.tui.terminal.columns;
+    this.invalidate();
     return this;
   }
 
   dispose(): void {
     clearTimeout(this.timer);
-    this.timer = this.width = undefined;
+    this.timer = undefined;
+    this.width = undefined;
+    this.isMounting = false;
   }
 
   invalidate(): void {
-    const colors = TONES.map((tone) => [tone, this.theme.getFgAnsi(tone)]);
-    this.owner.send({
-      type: "theme",
-      colors: Object.fromEntries(colors),
-      hyperlinks: tuiKit.getCapabilities().hyperlinks,
-    });
+    const colors = Object.fromEntries(TONES.map((tone) => [tone, this.theme.getFgAnsi(tone)]));
+    this.owner.send({ type: "theme", colors, hyperlinks: piTui.getCapabilities().hyperlinks });
   }
 
   handleInput(data: string): void {
-    this.owner.send({ type: "key", key: describeKey(data, this.shortcut) });
+    const whole = this.whole(data);
+    if (whole) this.owner.press(whole);
   }
 
   handleMouse({ type, wheelDelta = 0 }: TuiMouseEvent): { handled: true } | undefined {
@@ -90,14 +92,13 @@ export class View implements Component {
     return { handled: true };
   }
 
-  editQuery(data: string | null): void {
-    if (data === null) return this.query.setValue("");
-    this.query.handleInput(data);
-    this.owner.send({ type: "query", text: this.query.getValue() });
+  lineState(): LineState {
+    return { text: this.line.getText(), isCompleting: this.line.isShowingAutocomplete() };
   }
 
   render(width: number): string[] {
-    this.layOut((this.width = width));
+    this.width = width;
+    this.layOut(width);
     return this.lines;
   }
 
@@ -115,21 +116,31 @@ export class View implements Component {
   }
 
   private layOut(width: number): boolean {
-    const inputWidth = Math.max(load().inputWidth(width), MIN_INPUT_WIDTH);
-    const isTyping = this.engine.isTyping();
-    this.query.focused = this.focused;
-    this.draft.focused = this.focused && isTyping;
-    // Without the editor's borders and the input's prompt, which the pager draws its own way.
-    const draft = isTyping || this.draft.getText() ? this.draft.render(inputWidth).slice(1, -1) : [];
-    const query = this.query.render(inputWidth + 2)[0]?.slice(2) ?? "";
-    const { lines, effects } = this.engine.render(
-      { width, rows: this.tui.terminal.rows, draft, query },
-      visibleWidth,
-      typeset,
-    );
+    this.line.focused = this.focused;
+    const drawn = this.line.render(Math.max(load().inputWidth(width), MIN_INPUT_WIDTH)).slice(1);
+    const border = drawn.findLastIndex((line) => line.startsWith(BORDER));
+    const viewport = {
+      width,
+      rows: this.tui.terminal.rows,
+      line: this.lineState(),
+      drawnLine: drawn.slice(0, border),
+      drawnCompletions: drawn.slice(border + 1),
+    };
+    const { lines, effects } = this.engine.render(viewport, visibleWidth, typeset);
     // One line that pi finds too wide would end it.
     if (lines) this.lines = lines.map((line) => (visibleWidth(line) > width ? truncateToWidth(line, width, "") : line));
     for (const effect of effects) this.owner.perform(effect);
     return lines !== null;
   }
+}
+
+/** pi's commands mean nothing in the panel, which lists its own actions. */
+function pathsOnly(completer: AutocompleteProvider): AutocompleteProvider {
+  return {
+    applyCompletion: (...args) => completer.applyCompletion(...args),
+    async getSuggestions(lines, line, column, options) {
+      const isPath = options.force || /@("[^"]*|\S*)$/.test(lines[line]?.slice(0, column) ?? "");
+      return isPath ? completer.getSuggestions(lines, line, column, options) : null;
+    },
+  };
 }

@@ -1,8 +1,9 @@
 //! btw.json: what it may say, and what that means. A bad value is named and costs only itself.
 
 mod file;
+mod shortcut;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use strum::VariantArray;
@@ -14,9 +15,16 @@ use crate::question::Mode;
 use file::File;
 
 const DEFAULT_SHORTCUT: &str = "alt+/";
-const MODIFIERS: [&str; 4] = ["ctrl", "alt", "shift", "super"];
-const NAMED_KEYS: [&str; 13] =
-    ["space", "enter", "tab", "backspace", "delete", "insert", "home", "end", "up", "down", "left", "right", "escape"];
+
+/// What the model may look up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Lookups {
+    #[default]
+    Project,
+    Conversation,
+    Off,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "camelCase")]
@@ -24,6 +32,9 @@ pub enum Key {
     Model,
     ThinkingLevel,
     Context,
+    Lookups,
+    Hooks,
+    History,
     Shortcut,
 }
 
@@ -50,7 +61,8 @@ impl Key {
         match self {
             Self::ThinkingLevel => ThinkingLevel::VARIANTS.iter().map(|level| level.name()).collect(),
             Self::Context => [Mode::Auto, Mode::Snapshot, Mode::Full].map(Mode::name).into(),
-            Self::Model | Self::Shortcut => Vec::new(),
+            Self::Lookups => Lookups::VARIANTS.iter().map(Into::into).collect(),
+            Self::Model | Self::Hooks | Self::History | Self::Shortcut => Vec::new(),
         }
     }
 
@@ -59,8 +71,15 @@ impl Key {
         let lower = text.trim().to_lowercase();
         let accepted = match self {
             Self::Model => ModelName::parse(text).as_ref().map(ModelName::label),
-            Self::Shortcut => Some(lower.replace(' ', "")).filter(|key| is_shortcut(key)),
-            _ => Some(lower).filter(|value| self.choices().contains(&value.as_str())),
+            Self::Shortcut => {
+                let key = lower.replace(' ', "");
+                if let Some(other) = shortcut::sent_as(&key) {
+                    return Err(format!("shortcut cannot be {key}, which terminals send as {other}; use another key"));
+                }
+                shortcut::is_usable(&key).then_some(key)
+            }
+            Self::Hooks | Self::History => lower.parse::<bool>().is_ok().then_some(lower),
+            _ => self.choices().contains(&lower.as_str()).then_some(lower),
         };
         accepted.ok_or_else(|| self.refusal(&Value::from(text)))
     }
@@ -69,27 +88,21 @@ impl Key {
         let allowed = match self {
             Self::Model => "provider/id, such as anthropic/claude-haiku-4-5".into(),
             Self::Shortcut => "a key with ctrl, alt or super, such as alt+/, or one of f1 to f12".into(),
+            Self::Hooks | Self::History => "true or false".into(),
             _ => format!("one of {}", self.choices().join(", ")),
         };
         format!("{} cannot be {}; use {allowed}", self.name(), one_line(&value.to_string(), 80))
     }
 }
 
-fn is_shortcut(text: &str) -> bool {
-    let mut parts: Vec<&str> = text.split('+').collect();
-    let key = parts.pop().unwrap_or_default();
-    let is_function_key =
-        key.strip_prefix('f').and_then(|number| number.parse().ok()).is_some_and(|n: u8| (1..=12).contains(&n));
-    let is_chord = (matches!(key.as_bytes(), [b'!'..=b'~']) || NAMED_KEYS.contains(&key))
-        && parts.iter().any(|&part| part != "shift");
-    (is_function_key || is_chord) && parts.iter().all(|part| MODIFIERS.contains(part))
-}
-
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub model: Option<ModelName>,
     pub thinking_level: Option<ThinkingLevel>,
     pub context: Mode,
+    pub lookups: Lookups,
+    pub hooks: bool,
+    pub history: bool,
     pub shortcut: String,
     pub warnings: Vec<String>,
 }
@@ -100,6 +113,9 @@ impl Default for Settings {
             model: None,
             thinking_level: None,
             context: Mode::Auto,
+            lookups: Lookups::default(),
+            hooks: true,
+            history: false,
             shortcut: DEFAULT_SHORTCUT.into(),
             warnings: Vec::new(),
         }
@@ -107,13 +123,17 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// As btw.json would spell it; none where the session decides.
-    pub fn value(&self, key: Key) -> Option<String> {
+    /// As btw.json would spell it.
+    pub fn shown(&self, key: Key) -> String {
+        const UNSET: &str = "the session's";
         match key {
-            Key::Model => self.model.as_ref().map(ModelName::label),
-            Key::ThinkingLevel => self.thinking_level.map(|level| level.name().into()),
-            Key::Context => Some(self.context.name().into()),
-            Key::Shortcut => Some(self.shortcut.clone()),
+            Key::Model => self.model.as_ref().map_or(UNSET.into(), ModelName::label),
+            Key::ThinkingLevel => self.thinking_level.map_or(UNSET, ThinkingLevel::name).into(),
+            Key::Context => self.context.name().into(),
+            Key::Lookups => <&str>::from(self.lookups).into(),
+            Key::Hooks => self.hooks.to_string(),
+            Key::History => self.history.to_string(),
+            Key::Shortcut => self.shortcut.clone(),
         }
     }
 
@@ -122,20 +142,48 @@ impl Settings {
         if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) {
             return Ok(());
         }
+        // Whoever writes this key means to limit look-ups, so a slip in it must not leave them at their widest.
+        if Key::spelled(name).or_else(|| Key::resembling(name)) == Some(Key::Lookups) {
+            self.lookups = Lookups::Off;
+        }
         let Some(key) = Key::spelled(name) else {
             return match Key::resembling(name) {
                 Some(key) => Err(format!("{} is not a setting; did you mean {}", one_line(name, 80), key.name())),
                 None => Ok(()),
             };
         };
-        let text = key.accept(value.as_str().ok_or_else(|| key.refusal(value))?)?;
+        let text = match (value, key) {
+            (Value::String(text), _) => key.accept(text)?,
+            (Value::Bool(is_on), Key::Hooks | Key::History) => is_on.to_string(),
+            _ => return Err(key.refusal(value)),
+        };
         match key {
             Key::Model => self.model = ModelName::parse(&text),
             Key::ThinkingLevel => self.thinking_level = text.parse().ok(),
             Key::Context => self.context = text.parse().unwrap_or_default(),
+            Key::Lookups => self.lookups = text.parse().unwrap_or_default(),
+            Key::Hooks => self.hooks = text == "true",
+            Key::History => self.history = text == "true",
             Key::Shortcut => self.shortcut = text,
         }
         Ok(())
+    }
+}
+
+/// Where btw.json and the history are: beside pi's agent directory.
+pub fn folder(agent_dir: &Path) -> PathBuf {
+    agent_dir.parent().unwrap_or(agent_dir).join("piex-dev").join("btw")
+}
+
+pub fn path(agent_dir: &Path) -> PathBuf {
+    folder(agent_dir).join("btw.json")
+}
+
+/// With `~` for the home directory.
+pub fn shown_path(path: &Path) -> String {
+    match dirs::home_dir().and_then(|home| path.strip_prefix(home).ok()) {
+        Some(inside) => Path::new("~").join(inside).display().to_string(),
+        None => path.display().to_string(),
     }
 }
 
@@ -143,11 +191,18 @@ pub fn read(agent_dir: &Path) -> Settings {
     let file = File::beside(agent_dir);
     let mut settings = Settings::default();
     match file.fields() {
-        Err(problem) => settings.warnings.push(format!("{file} {problem}. The defaults are used.")),
+        Err(problem) => {
+            // The file may be the one that keeps the project's files from being sent.
+            settings.lookups = Lookups::Conversation;
+            settings
+                .warnings
+                .push(format!("{file} {problem}. The defaults are used, without look-ups in the project."));
+        }
         Ok(fields) => {
             for (name, value) in &fields {
                 if let Err(problem) = settings.take(name, value) {
-                    settings.warnings.push(format!("{file}: {problem}. It is ignored."));
+                    let outcome = if problem.contains("lookups") { "Look-ups are off" } else { "It is ignored" };
+                    settings.warnings.push(format!("{file}: {problem}. {outcome}."));
                 }
             }
         }

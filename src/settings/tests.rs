@@ -1,8 +1,6 @@
 use std::fs;
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use super::*;
 
 /// pi's folder, with a btw.json of this content.
@@ -63,6 +61,9 @@ fn a_problem_is_named() {
         (r#"{ "model": 5 }"#, "model cannot be 5; use provider/id"),
         (r#"{ "thinking": "low" }"#, "did you mean thinkingLevel"),
         ("{\n\"model\"：\"mock/m1\" }", "line 2"),
+        (r#"{ "shortcut": "Ctrl+M" }"#, "ctrl+m, which terminals send as Enter"),
+        (r#"{ "shortcut": "ctrl+[" }"#, "send as Esc"),
+        (r#"{ "history": "yes" }"#, "use true or false"),
         ("[]", "must hold an object"),
         (&" ".repeat(300_000), "256 KiB"),
         (&"[".repeat(100_000), "nesting"),
@@ -75,6 +76,16 @@ fn a_problem_is_named() {
 #[test]
 fn a_bad_value_costs_only_itself() {
     assert_eq!(Home::with(r#"{ "model": 5, "context": "full" }"#).read().context, Mode::Full);
+}
+
+#[test]
+fn no_slip_widens_look_ups() {
+    for content in
+        [r#"{ "lookups": "none" }"#, r#"{ "lookups": false }"#, r#"{ "lookup": "off" }"#, r#"{ "lookups": "off" "#]
+    {
+        let settings = Home::with(content).read();
+        assert!(settings.lookups != Lookups::Project && settings.warnings.len() == 1, "{content}");
+    }
 }
 
 #[test]
@@ -117,7 +128,9 @@ fn the_json_schema_has_the_same_keys_values_and_defaults() {
         let property = &properties[key.name()];
         let listed = property["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
         assert!(listed.eq(key.choices()), "{key:?}");
-        assert_eq!(property["default"], json!(Settings::default().value(key)));
+        let mut settings = Settings::default();
+        assert_eq!(settings.take(key.name(), &property["default"]), Ok(()));
+        assert_eq!(settings, Settings::default());
         for example in property["examples"].as_array().into_iter().flatten() {
             assert_eq!(Settings::default().take(key.name(), example), Ok(()));
         }

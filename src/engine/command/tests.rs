@@ -1,11 +1,12 @@
 use super::*;
+use crate::question::Mode;
 
 fn models() -> Vec<String> {
     vec!["mock/m1".into(), "mock/通义 千问".into()]
 }
 
 fn parsed(arguments: &str) -> Result<Command> {
-    parse(arguments, &models())
+    parse(arguments, &models().iter().map(|name| ListedModel::named(name)).collect::<Vec<_>>())
 }
 
 #[test]
@@ -17,9 +18,28 @@ fn words_that_only_start_like_a_command_are_a_question() {
         ("clear the cache how", "clear the cache how", None),
         ("-- thinking low", "thinking low", None),
         ("--fresh -- clear", "clear", Some(Mode::Fresh)),
-        ("--full why?", "why?", Some(Mode::Full)),
+        ("help me read this", "help me read this", None),
+        ("what does --fresh do?", "what does --fresh do?", None),
+        ("why docker build --pull", "why docker build --pull", None),
+        ("-- what is --fresh", "what is --fresh", None),
+        ("-rf means what?", "-rf means what?", None),
     ] {
-        assert_eq!(parsed(arguments), Ok(Command::Ask { question: question.into(), mode }));
+        assert_eq!(parsed(arguments), Ok(Command::Ask(Flagged { question: question.into(), mode, model: None })));
+    }
+}
+
+#[test]
+fn a_flag_is_read_however_it_is_typed() {
+    let fresh = Flagged { question: "问题".into(), mode: Some(Mode::Fresh), model: None };
+    for arguments in
+        ["--fresh 问题", "--Fresh 问题", "问题 --fresh", "--fresh问题", "问题--fresh", "—fresh 问题", "-fresh\n问题"]
+    {
+        assert_eq!(parsed(arguments), Ok(Command::Ask(fresh.clone())), "{arguments}");
+    }
+    let with_model = Flagged { model: Some("mock/m1".into()), ..fresh };
+    for arguments in ["--model mock/m1 --fresh 问题", "--fresh --model=mock/m1 问题", "问题 --model mock/m1 --fresh"]
+    {
+        assert_eq!(parsed(arguments), Ok(Command::Ask(with_model.clone())), "{arguments}");
     }
 }
 
@@ -28,6 +48,10 @@ fn a_setting_is_shown_saved_or_reset() {
     for (arguments, expected) in [
         (" ", Command::Open),
         ("clear", Command::Clear),
+        ("Help", Command::Help),
+        ("--help", Command::Help),
+        ("-h", Command::Help),
+        ("？", Command::Help),
         ("context", Command::Show(Key::Context)),
         ("thinking LOW", Command::Save(Key::ThinkingLevel, Some("low".into()))),
         ("model Mock/M1", Command::Save(Key::Model, Some("mock/m1".into()))),
@@ -44,6 +68,10 @@ fn a_mistake_is_named() {
         ("thinking hard", "thinkingLevel cannot be \"hard\""),
         ("model mock/nope", "mock/nope is unknown"),
         ("--fresh", "Add a question"),
+        ("--frseh q", "--frseh is not a flag; the nearest is --fresh"),
+        ("q --frseh", "--frseh is not a flag; the nearest is --fresh"),
+        ("--full --snap q", "--snap is not a flag; the nearest is --snapshot"),
+        ("--model", "Name a model"),
     ] {
         let message = parsed(arguments).unwrap_err().message;
         assert!(message.starts_with(start), "{message}");

@@ -136,5 +136,12 @@ impl Document {
     }
 }
 
+pub fn code_blocks(source: &str) -> Vec<CodeBlock> {
+    let mut document = Document::default();
+    document.push(source);
+    document.lay_out(80, usize::MAX, &Ruler::new(&|_| 1));
+    document.out.code
+}
+
 #[cfg(test)]
 mod tests;

@@ -54,17 +54,18 @@ impl<'a> Body<'a> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Position {
     /// The view moves with the text until this turn is at the top, and then stays.
     Turn(usize),
     Line(usize),
     /// Follows the stream.
+    #[default]
     End,
 }
 
 /// Where the view is, and where it was last drawn.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Window {
     pub position: Position,
     pub shown: Range<usize>,

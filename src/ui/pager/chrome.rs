@@ -65,6 +65,39 @@ impl Chrome<'_> {
         if self.width > 1 { kept.and("…", Tone::Dim) } else { kept }
     }
 
+    /// Keeps the end of a line that is too wide.
+    pub fn clipped_at_start(&self, line: Line) -> Line {
+        let mut excess = self.ruler.width(&line.text).saturating_sub(self.width);
+        if excess == 0 {
+            return line;
+        }
+        excess += 1;
+        let mut start = 0;
+        for (at, cell, columns) in self.ruler.cells(&line.text) {
+            if excess == 0 {
+                break;
+            }
+            excess = excess.saturating_sub(columns);
+            start = at + cell.len();
+        }
+        let mut kept = Line::of("…", Tone::Dim);
+        kept.append(&line.slice(start..line.text.len()));
+        kept
+    }
+
+    /// `right` at the right edge, unless that would leave `left` too little room.
+    pub fn columns(&self, left: &Line, right: &Line) -> Line {
+        let right_width = self.ruler.width(&right.text);
+        if right_width == 0 || right_width + 2 > self.width * 3 / 5 {
+            return self.clipped(left.clone());
+        }
+        let left = Chrome { width: self.width - right_width - 2, ruler: self.ruler }.clipped(left.clone());
+        let gap = self.width.saturating_sub(self.ruler.width(&left.text) + right_width);
+        let mut line = left.and(&" ".repeat(gap), Tone::Text);
+        line.append(right);
+        line
+    }
+
     fn ruled(&self, left: Line, right: &str) -> Line {
         let right = if right.is_empty() {
             Line::default()

@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use crossterm::event::KeyCode;
-
 use super::keys::RawKey;
 
 /// Longer than a keyboard's delay before a held key repeats, which is up to 660 ms by default.
@@ -13,27 +11,33 @@ const PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Guard {
-    last_key: Option<Instant>,
+    armed_at: Option<Instant>,
 }
 
 impl Guard {
-    pub fn pressed(&mut self, now: Instant) {
-        self.last_key = Some(now);
+    /// A key was pressed in the panel, or a dialog has covered it.
+    pub fn arm(&mut self, now: Instant) {
+        self.armed_at = Some(now);
     }
 
-    /// With the panel closed: Esc would abort the agent, and Ctrl+C would clear the editor and then quit pi.
+    /// With the panel closed, Esc would abort the agent, and Ctrl+C or Ctrl+D would quit pi.
     pub fn holds_after_close(&mut self, key: &RawKey, now: Instant) -> bool {
-        self.holds(REPEAT_GAP, key.event().code == KeyCode::Esc || key.is_ctrl_c(), now)
+        if key.is_escape() || matches!(key.name.as_str(), "ctrl+c" | "ctrl+d") {
+            return self.holds(REPEAT_GAP, now);
+        }
+        self.armed_at = None;
+        false
     }
 
-    /// With a dialog in the panel's place: any key might answer it.
+    /// With a dialog in the panel's place, any key might answer it.
     pub fn holds_from_dialog(&mut self, now: Instant) -> bool {
-        self.holds(PAUSE, true, now)
+        self.holds(PAUSE, now)
     }
 
     /// Each held key extends the hold, and the first that passes ends it.
-    fn holds(&mut self, gap: Duration, is_risky: bool, now: Instant) -> bool {
-        self.last_key = self.last_key.filter(|&last| is_risky && now - last < gap).map(|_| now);
-        self.last_key.is_some()
+    fn holds(&mut self, gap: Duration, now: Instant) -> bool {
+        let is_held = self.armed_at.is_some_and(|armed_at| now - armed_at < gap);
+        self.armed_at = is_held.then_some(now);
+        is_held
     }
 }

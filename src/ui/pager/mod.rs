@@ -1,31 +1,36 @@
 //! The panel as a state machine: inputs in, effects out, and lines on request.
 //!
-//! It never touches the terminal, the clipboard or the network, and it is told the time. The host does those
-//! things when an [`PanelEffect`] asks.
+//! It never touches the terminal, the clipboard or the threads, and it is told the time. The host does what a
+//! [`PanelEffect`] asks, and the engine what an [`Intent`] asks.
 
-mod act;
 mod body;
 mod card;
 mod chrome;
 mod guard;
 mod highlight;
 mod keys;
+mod lead;
+mod menu;
 mod paint;
-mod picker;
 mod protocol;
+mod rows;
 mod search;
-mod status;
+pub mod status;
+mod typing;
 mod view;
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use body::{Position, Window};
 use card::Card;
 use guard::Guard;
 use highlight::Highlighter;
+pub use keys::Binding;
 use keys::Scroll;
+use lead::Lead;
+pub use menu::{Menu, Row};
 use paint::Palette;
-use picker::Picker;
 pub use protocol::{Frame, Intent, PanelEffect, PanelInput, Viewport};
 use search::Search;
 pub use view::input_width;
@@ -35,20 +40,19 @@ use crate::engine::turn::Turn;
 use crate::printable::one_line;
 use crate::ui::markdown::{Line, Tone};
 
+/// Long enough to read. A problem stays until the next key.
 const NOTICE_TIME: Duration = Duration::from_secs(2);
-
-/// Where keys go.
-enum Focus {
-    Reading,
-    Typing,
-    Searching,
-    Picking(Picker),
-}
+/// A few wrapped lines.
+const MAX_NOTICE_CHARS: usize = 400;
+/// Rows that a page key moves by in a menu.
+const MENU_PAGE: isize = 10;
 
 /// Text shown in place of the thread until it is dismissed.
 struct Sheet {
-    title: &'static str,
+    title: String,
     text: String,
+    /// The line of `text` to open at and to mark, counted from 0.
+    marked: Option<usize>,
     /// Wrapped to `width`.
     lines: Vec<Line>,
     width: usize,
@@ -56,21 +60,46 @@ struct Sheet {
     behind: Window,
 }
 
+struct Notice {
+    text: String,
+    tone: Tone,
+    until: Option<Instant>,
+}
+
+/// A q was pressed on the empty line, and may still turn out to start a word.
+#[derive(Clone, Copy)]
+struct Closing {
+    hides_at: Instant,
+    stops_at: Instant,
+}
+
+#[derive(Default)]
 pub struct Pager {
     /// The key that shows and hides the panel.
     shortcut: String,
     open: bool,
-    focus: Focus,
+    is_expanded: bool,
     cards: Vec<Card>,
     window: Window,
     /// The turns of the thread that are on screen.
-    turns_shown: std::ops::Range<usize>,
+    turns_shown: Range<usize>,
     sheet: Option<Sheet>,
+    menu: Option<Menu>,
+    /// The panel was opened only for the menu, and closes with it.
+    closes_with_menu: bool,
+    /// What the line held before it became the menu's filter.
+    line_before_menu: String,
+    /// What the line held at the last key.
+    line: String,
+    selected_action: usize,
     search: Search,
+    lead: Lead,
+    closing: Option<Closing>,
     guard: Guard,
-    notice: Option<(String, Tone, Instant)>,
+    notice: Option<Notice>,
     /// An answer ended while the panel was hidden: whether it is complete.
     unseen: Option<bool>,
+    /// What pi's status line was last told.
     status: String,
     palette: Palette,
     highlighter: Highlighter,
@@ -80,42 +109,30 @@ pub struct Pager {
 
 impl Pager {
     pub fn new(shortcut: String) -> Self {
-        Self {
-            shortcut,
-            open: false,
-            focus: Focus::Reading,
-            cards: Vec::new(),
-            window: Window::at(Position::Turn(0)),
-            turns_shown: 0..0,
-            sheet: None,
-            search: Search::default(),
-            guard: Guard::default(),
-            notice: None,
-            unseen: None,
-            status: String::new(),
-            palette: Palette::default(),
-            highlighter: Highlighter::default(),
-            drawn: view::Drawn::default(),
-            effects: Vec::new(),
-        }
+        Self { shortcut, ..Self::default() }
     }
 
     pub fn handle(&mut self, input: PanelInput, threads: &Threads, now: Instant) -> Option<Intent> {
         self.changed();
         match input {
-            PanelInput::Open {} if threads.count() == 0 => self.open_to_type(),
             PanelInput::Open {} => self.show(),
-            PanelInput::Key { key } => return self.key(&key, threads, now),
-            PanelInput::StrayKey { key } => self.stray_key(&key, threads, now),
+            PanelInput::Key { key, line } => {
+                self.line.clone_from(&line.text);
+                return self.key(&key, &line, threads, now);
+            }
+            PanelInput::StrayKey { key, line } => {
+                self.stray_key(&key, &line, now);
+                return self.closing.filter(|closing| closing.stops_at <= now).and_then(|_| self.tick(now));
+            }
+            PanelInput::Covered {} => self.guard.arm(now),
+            PanelInput::Tick {} => return self.tick(now),
             PanelInput::Wheel { lines } => self.scroll(Scroll::Lines(lines)),
-            PanelInput::Submit { text } if text.trim().is_empty() => {}
-            PanelInput::Submit { text } => return Some(Intent::FollowUp(text.trim().into())),
-            PanelInput::Query { text } => match &mut self.focus {
-                Focus::Picking(picker) => picker.filter(&text),
-                _ => self.search = Search::new(text),
-            },
-            PanelInput::Notice { text, failed: true } => self.notify(&text, Tone::Error, now),
-            PanelInput::Notice { text, failed: false } => self.notify(&text, Tone::Success, now),
+            PanelInput::Submit { text } => {
+                self.line.clear();
+                return (!text.trim().is_empty()).then_some(Intent::Submit(text));
+            }
+            PanelInput::Notice { text, failed: true } => self.complain(&text),
+            PanelInput::Notice { text, failed: false } => self.confirm(&text, now),
             PanelInput::Theme { colors, hyperlinks } => {
                 self.palette = Palette::new(&colors, hyperlinks);
                 self.highlighter = Highlighter::default();
@@ -130,43 +147,58 @@ impl Pager {
         std::mem::take(&mut self.effects)
     }
 
-    pub fn open_for_answer(&mut self, now: Instant) {
-        self.show();
-        // The user's fingers are still on the keys.
-        self.guard.pressed(now);
+    /// The user has just sent a command, and their fingers are still on the keys.
+    pub fn guard_keys(&mut self, now: Instant) {
+        self.guard.arm(now);
     }
 
-    pub fn open_to_type(&mut self) {
-        self.leave_sheet();
-        self.focus = Focus::Typing;
-        self.show();
+    pub fn show(&mut self) {
+        self.unseen = None;
+        self.closing = None;
+        self.drawn = view::Drawn::default();
+        self.open = true;
+        self.effects.push(PanelEffect::Show);
     }
 
-    pub fn pick_model(&mut self, models: Vec<String>, current: String) {
-        self.leave_sheet();
-        self.focus = Focus::Picking(Picker::new(models, current));
-        self.effects.push(PanelEffect::EditQuery { data: None });
-        self.show();
-    }
-
-    pub fn turn_added(&mut self, threads: &Threads, now: Instant) {
-        self.focus = Focus::Reading;
-        // A queued follow-up must not pull the view away from the answer that is being read.
-        if threads.turns().iter().any(Turn::is_running) {
-            self.notify("Queued: it goes when this answer ends", Tone::Accent, now);
-        } else {
-            self.show_latest_turn(threads);
+    pub fn hide(&mut self) {
+        self.closes_with_menu = false;
+        self.leave_menu();
+        if self.open {
+            self.open = false;
+            self.effects.push(PanelEffect::Hide);
         }
     }
 
     pub fn show_latest_turn(&mut self, threads: &Threads) {
         self.window = Window::at(Position::Turn(threads.turns().len().saturating_sub(1)));
+        self.turns_shown = 0..0;
         self.sheet = None;
         self.search = Search::default();
     }
 
-    pub fn show_sent(&mut self, text: String) {
-        self.toggle_sheet("sent to the model", text);
+    pub fn show_sheet(&mut self, title: &str, text: String, marked: Option<usize>) {
+        self.leave_sheet();
+        let behind = std::mem::replace(&mut self.window, Window::at(Position::Line(0)));
+        self.sheet = Some(Sheet { title: one_line(title, 80), text, marked, lines: Vec::new(), width: 0, behind });
+        self.search = Search::default();
+    }
+
+    pub fn show_menu(&mut self, menu: Menu) {
+        self.line_before_menu = std::mem::take(&mut self.line);
+        self.set_line("");
+        self.closes_with_menu = !self.open;
+        self.menu = Some(menu);
+        self.show();
+    }
+
+    pub fn find(&mut self, text: String) {
+        self.search = Search::new(text);
+    }
+
+    /// The turns that an action is about, the likeliest first: those on screen, from the lowest up.
+    pub fn turns_in_view<'a>(&self, threads: &'a Threads) -> impl Iterator<Item = &'a Turn> + use<'a> {
+        let turns = threads.turns();
+        turns.get(self.turns_shown.clone()).filter(|shown| !shown.is_empty()).unwrap_or(turns).iter().rev()
     }
 
     pub fn answer_ended(&mut self, is_complete: bool) {
@@ -180,8 +212,22 @@ impl Pager {
         }
     }
 
-    pub fn draw_now(&mut self) {
-        self.effects.push(PanelEffect::DrawNow);
+    pub fn perform(&mut self, effect: PanelEffect) {
+        self.effects.push(effect);
+    }
+
+    pub fn set_line(&mut self, text: &str) {
+        self.line = text.into();
+        self.effects.push(PanelEffect::SetLine { text: text.into() });
+    }
+
+    pub fn confirm(&mut self, text: &str, now: Instant) {
+        let text = one_line(text, MAX_NOTICE_CHARS);
+        self.notice = Some(Notice { text, tone: Tone::Success, until: Some(now + NOTICE_TIME) });
+    }
+
+    pub fn complain(&mut self, text: &str) {
+        self.notice = Some(Notice { text: one_line(text, MAX_NOTICE_CHARS), tone: Tone::Warning, until: None });
     }
 
     /// The threads are gone.
@@ -194,16 +240,22 @@ impl Pager {
     /// Starts afresh after a panic. It shows the error in place of the thread, whose layout may be the cause.
     pub fn restart(&mut self, error: &str) {
         self.reset();
-        self.toggle_sheet("error", format!("Error: {error}"));
+        self.show_sheet("error", format!("Error: {error}"), None);
         self.show();
     }
 
-    /// Keeps only what the host has said or been told.
+    /// Keeps only what the host has said or been told, and the guard.
     fn reset(&mut self) {
-        let old = std::mem::replace(self, Self::new(self.shortcut.clone()));
-        self.palette = old.palette;
-        self.status = old.status;
-        self.effects = old.effects;
+        let Self { shortcut, palette, status, effects, guard, .. } = std::mem::take(self);
+        *self = Self { shortcut, palette, status, effects, guard, ..Self::default() };
+    }
+
+    fn scroll(&mut self, scroll: Scroll) {
+        match (&mut self.menu, scroll) {
+            (Some(menu), Scroll::Lines(lines)) => menu.step(lines),
+            (Some(menu), Scroll::HalfPages(halves)) => menu.step(halves.signum() * MENU_PAGE),
+            _ => self.window.scroll(scroll),
+        }
     }
 
     fn leave_sheet(&mut self) {
@@ -213,30 +265,19 @@ impl Pager {
         }
     }
 
-    fn show(&mut self) {
-        self.unseen = None;
-        self.drawn = view::Drawn::default();
-        self.open = true;
-        self.effects.push(PanelEffect::Show);
-    }
-
-    fn hide(&mut self) {
-        if !matches!(self.focus, Focus::Typing) {
-            self.focus = Focus::Reading;
+    fn leave_menu(&mut self) {
+        if self.menu.take().is_some() {
+            let line = std::mem::take(&mut self.line_before_menu);
+            self.set_line(&line);
         }
-        if self.open {
-            self.open = false;
-            self.effects.push(PanelEffect::Hide);
+        if self.closes_with_menu {
+            self.hide();
         }
-    }
-
-    fn notify(&mut self, text: &str, tone: Tone, now: Instant) {
-        self.notice = Some((one_line(text, 200), tone, now + NOTICE_TIME));
     }
 
     fn update_status(&mut self, threads: &Threads) {
         let text = match self.unseen {
-            _ if self.open => String::new(),
+            _ if self.open || self.closing.is_some() => String::new(),
             _ if threads.any_running() => "btw: answering…".into(),
             Some(true) => format!("btw: answer ready ({})", self.shortcut),
             Some(false) => format!("btw: answer incomplete ({})", self.shortcut),

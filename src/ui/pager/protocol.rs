@@ -1,11 +1,13 @@
 //! All that passes between the pager and pi's terminal, and what the pager asks of the engine.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::keys::RawKey;
 use crate::engine::RequestId;
+use crate::engine::action::Action;
 use crate::ui::markdown::Tone;
 
 #[derive(Debug, Deserialize)]
@@ -16,20 +18,22 @@ pub enum PanelInput {
     Open {},
     Key {
         key: RawKey,
+        line: LineState,
     },
     /// A key on its way to something else: pi's editor, or another extension's dialog.
     StrayKey {
         key: RawKey,
+        line: LineState,
     },
+    /// A dialog has taken the panel's place.
+    Covered {},
+    /// In answer to `tickAfter`.
+    Tick {},
     Wheel {
         lines: isize,
     },
     /// The host's line editor sent its text.
     Submit {
-        text: String,
-    },
-    /// The search or the picker's filter changed.
-    Query {
         text: String,
     },
     Notice {
@@ -59,23 +63,31 @@ pub enum PanelEffect {
     DrawNow,
     /// Something may have changed: draw with the next frame.
     DrawSoon,
-    /// The threads are gone. Forget the follow-up line and its history too.
+    /// The threads are gone. Forget the line and its history too.
     Forget,
     /// The stray key must go no further.
     Swallow,
-    /// Give this input to the follow-up line.
+    /// Give this input to the panel's line.
     Edit {
         data: String,
     },
-    /// Give this input to the query line, or empty it.
-    EditQuery {
-        data: Option<String>,
+    SetLine {
+        text: String,
+    },
+    EditExternally,
+    PasteFromClipboard,
+    /// Give this paste, which came just after the panel was told to close, to pi's editor.
+    PassOn {
+        data: String,
+    },
+    TickAfter {
+        millis: u32,
     },
     Copy {
         text: String,
         what: String,
     },
-    AppendToDraft {
+    InsertInDraft {
         text: String,
     },
     /// Text for pi's status line; empty to clear it.
@@ -90,17 +102,28 @@ pub enum PanelEffect {
 }
 
 /// What a key asks for that is not the pager's to do.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Intent {
-    FollowUp(String),
-    AskAgain {
-        full: bool,
-    },
+    /// A line was sent.
+    Submit(String),
+    Act(Action),
     Stop,
     ShowThread(usize),
-    ShowSent(RequestId),
+    CycleThinking,
     /// `provider/id`, or `reset`.
-    ChooseModel(String),
+    SaveModel(String),
+    Overwrite(PathBuf),
+    Nothing,
+}
+
+/// The panel's line, which pi's editor holds.
+#[derive(Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct LineState {
+    pub text: String,
+    /// The editor is showing its own list of completions.
+    pub is_completing: bool,
 }
 
 /// A run of rows in one code block, highlighted together.
@@ -115,14 +138,15 @@ pub struct CodePage {
 
 #[derive(Debug, Default, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct Viewport {
     pub width: usize,
     /// The terminal's height.
     pub rows: usize,
-    /// The host's line editors, already drawn. The follow-up has no lines while it is empty and unfocused.
-    pub draft: Vec<String>,
-    pub query: String,
+    pub line: LineState,
+    /// The line as pi's editor has drawn it, and any completions under it.
+    pub drawn_line: Vec<String>,
+    pub drawn_completions: Vec<String>,
 }
 
 #[derive(Debug, Default, Serialize)]

@@ -3,25 +3,26 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::body::{Body, Position, Window};
+use super::body::{Body, Position};
 use super::card::Card;
 use super::chrome::Chrome;
-use super::keys::Scroll;
+use super::menu::Menu;
+use super::rows::{Rows, Wanted};
 use super::status::{model_of, status};
-use super::{Focus, Frame, Pager, PanelEffect, Viewport};
+use super::{Frame, Pager, PanelEffect, Sheet, Viewport};
+use crate::engine::action;
 use crate::engine::threads::Threads;
 use crate::engine::turn::Turn;
 use crate::ui::markdown::{Line, Ruler, Tone, wrap_plain};
 
 /// Where pi puts the terminal's cursor, and so an input method's window.
 const CURSOR_MARKER: &str = "\x1b_pi:c\x07";
-/// Lines of pi's own footer, under the panel.
-const HOST_ROWS: usize = 2;
-const MAX_INPUT_ROWS: usize = 5;
 /// Below this width there are no margins and no prompt sign.
 const MIN_ROOMY_WIDTH: usize = 12;
 /// While text streams in below the view only the line count changes, and each redraw costs pi a whole frame.
 const COUNT_INTERVAL: Duration = Duration::from_secs(1);
+/// Fits the longest action with its arguments.
+const ACTION_COLUMN: usize = 29;
 
 #[derive(Default)]
 pub struct Drawn {
@@ -29,104 +30,90 @@ pub struct Drawn {
     at: Option<Instant>,
 }
 
-/// How the panel's rows are shared out. The least needed go first as the terminal shortens.
-struct Rows {
-    header: bool,
-    body: usize,
-    /// A blank line under the body.
-    gap: bool,
-    status: bool,
-    input: usize,
+/// The lines of the body that are on screen, which they are, and how many there are in all.
+struct Visible {
+    lines: Vec<Line>,
+    shown: Range<usize>,
+    total: usize,
 }
 
-impl Rows {
-    fn new(terminal: usize, input_lines: usize, is_editing: bool) -> Self {
-        let height = (terminal * 3 / 5).max(5).min(terminal.saturating_sub(HOST_ROWS)).max(3);
-        let input = if is_editing || height >= 8 { input_lines.clamp(1, MAX_INPUT_ROWS.min(height / 3)) } else { 0 };
-        let status = height - input >= 3;
-        let header = height - input >= 4;
-        let gap = height >= 16;
-        Self {
-            header,
-            gap,
-            status,
-            input,
-            body: height - 1 - input - [header, gap, status].map(usize::from).iter().sum::<usize>(),
-        }
-    }
-}
-
-/// The width at which the host is to draw its line editors.
+/// The width at which the host is to draw the line.
 pub fn input_width(width: usize) -> usize {
     if width >= MIN_ROOMY_WIDTH { width - " >  ".len() } else { width }
 }
 
 impl Pager {
-    /// Whether the follow-up line has the cursor.
-    pub fn is_typing(&self) -> bool {
-        matches!(self.focus, Focus::Typing)
-    }
-
     pub fn render(&mut self, threads: &Threads, main: &str, viewport: &Viewport, ruler: &Ruler, now: Instant) -> Frame {
         let is_roomy = viewport.width >= MIN_ROOMY_WIDTH;
         let margin = if is_roomy { " " } else { "" };
         let edge = Chrome { width: viewport.width.max(1), ruler };
         let inner = Chrome { width: edge.width - 2 * margin.len(), ruler };
-        let input = match self.focus {
-            Focus::Searching | Focus::Picking(_) => std::slice::from_ref(&viewport.query),
-            _ => &viewport.draft,
-        };
-        let rows = Rows::new(viewport.rows, input.len(), !matches!(self.focus, Focus::Reading));
-        self.notice.take_if(|(_, _, until)| *until <= now);
+        self.notice.take_if(|notice| notice.until.is_some_and(|until| until <= now));
 
-        let (mut body, shown, total) = self.body(threads, &inner, rows.body);
-        if !body.is_empty() && (rows.gap || body.len() < rows.body) {
-            body.push(Line::default());
+        let status = self.status_lines(threads, &inner, now);
+        let (list, selected) = self.completions(viewport, &inner);
+        let wanted = Wanted { status: status.len(), input: viewport.drawn_line.len(), list: list.len() };
+        let rows = Rows::new(viewport.rows, self.is_expanded, wanted);
+        let mut body = match &mut self.menu {
+            Some(menu) => visible_menu(menu, &viewport.line.text, &inner, rows.body),
+            None => self.visible_body(threads, &inner, rows.body),
+        };
+        let height = rows.body + usize::from(rows.gap);
+        if self.is_expanded {
+            body.lines.resize(height, Line::default());
+        } else if (1..height).contains(&body.lines.len()) {
+            body.lines.push(Line::default());
         }
+
+        let is_counting = self.sheet.is_none() && self.menu.is_none() && self.cards.iter().any(Card::is_counting);
         // "100%" under a question with no answer yet would say that it is done.
         let is_waiting = threads.active().is_some_and(|turn| turn.is_running() && !turn.has_text());
-        let is_counting = self.sheet.is_none() && self.cards.iter().any(|card| !card.answer.is_laid_out());
-        let total = if is_counting || is_waiting && shown.len() == total { 0 } else { total };
-        let status = self.status_line(threads, &inner, now).filter(|_| rows.status);
-        let paint = |line: &Line| self.palette.paint(line);
-        let mut lines: Vec<String> =
-            rows.header.then(|| paint(&self.header(threads, main, &edge))).into_iter().collect();
-        lines.extend(body.iter().chain(&status).map(|line| format!("{margin}{}", paint(line))));
-        lines.extend(
-            self.input_lines(input, rows.input, &inner, is_roomy).into_iter().map(|line| format!("{margin}{line}")),
-        );
-        lines.push(paint(&edge.footer(self.hints(threads), &shown, total)));
+        let hides_total = is_counting || is_waiting && body.shown.len() == body.total;
+        let hints = self.hints(threads, &viewport.line.text);
+        let footer = edge.footer(hints, &body.shown, if hides_total { 0 } else { body.total });
+
+        let mut inside: Vec<String> =
+            body.lines.iter().chain(&status[..rows.status]).map(|line| self.palette.paint(line)).collect();
+        inside.extend(self.input_lines(&viewport.drawn_line, rows.input, is_roomy));
+        inside.extend_from_slice(&list[around(selected, rows.list, list.len())]);
+        let mut lines = Vec::with_capacity(inside.len() + 2);
+        if rows.header {
+            lines.push(self.palette.paint(&self.header(threads, main, &edge)));
+        }
+        lines.extend(inside.into_iter().map(|line| [margin, &line].concat()));
+        lines.push(self.palette.paint(&footer));
 
         let is_running = threads.turns().iter().any(Turn::is_running);
-        let is_recent = is_running && self.drawn.at.is_some_and(|at| now - at < COUNT_INTERVAL);
-        let compared = lines.len() - usize::from(is_recent);
-        let is_same = self.drawn.lines.len() == lines.len() && self.drawn.lines[..compared] == lines[..compared];
-        if !is_same {
-            self.drawn = Drawn { lines: lines.clone(), at: Some(now).filter(|_| !is_counting) };
-        }
-        if is_running || is_counting || self.notice.is_some() {
+        if is_running || is_counting || self.notice.as_ref().is_some_and(|notice| notice.until.is_some()) {
             self.effects.push(PanelEffect::DrawSoon);
         }
-        Frame { lines: (!is_same).then_some(lines), effects: std::mem::take(&mut self.effects) }
+        let lines = self.if_changed(lines, is_running, is_counting, now);
+        Frame { lines, effects: std::mem::take(&mut self.effects) }
     }
 
-    /// The visible lines, which they are, and how many there are in all.
-    fn body(&mut self, threads: &Threads, inner: &Chrome, height: usize) -> (Vec<Line>, Range<usize>, usize) {
-        let (width, ruler) = (inner.width, inner.ruler);
-        if let Focus::Picking(picker) = &self.focus {
-            let lines = picker.lines();
-            let mut window = Window::at(Position::Line(0));
-            window.place(&Body::of_lines(&lines), width, height);
-            window.scroll(Scroll::Lines(picker.selected as isize - height as isize / 2));
-            let visible = lines[window.shown.clone()].iter().map(|line| inner.clipped(line.clone()));
-            return (visible.collect(), window.shown, lines.len());
+    fn if_changed(
+        &mut self,
+        lines: Vec<String>,
+        is_running: bool,
+        is_counting: bool,
+        now: Instant,
+    ) -> Option<Vec<String>> {
+        let footer_can_wait = is_running && self.drawn.at.is_some_and(|at| now - at < COUNT_INTERVAL);
+        let compared = lines.len() - usize::from(footer_can_wait);
+        if self.drawn.lines.len() == lines.len() && self.drawn.lines[..compared] == lines[..compared] {
+            return None;
         }
+        self.drawn = Drawn { lines: lines.clone(), at: (!is_counting).then_some(now) };
+        Some(lines)
+    }
 
+    fn visible_body(&mut self, threads: &Threads, inner: &Chrome, height: usize) -> Visible {
         let gap = [Line::default()];
         let body = match &mut self.sheet {
             Some(sheet) => {
-                if std::mem::replace(&mut sheet.width, width) != width {
-                    sheet.lines = wrap_plain(&sheet.text, Tone::Text, width, ruler);
+                if let Some(marked) = lay_out_sheet(sheet, inner) {
+                    self.window.position = Position::Line(marked.saturating_sub(height / 3));
+                    self.window.width = inner.width;
                 }
                 Body::of_lines(&sheet.lines)
             }
@@ -134,87 +121,138 @@ impl Pager {
                 let active = threads.active().map(|turn| turn.id);
                 Card::match_up(&mut self.cards, threads.turns());
                 for (card, turn) in self.cards.iter_mut().zip(threads.turns()) {
-                    card.lay_out(turn, Some(turn.id) == active, inner, height);
+                    card.lay_out_head(turn, self.is_expanded, inner);
+                    card.lay_out_answer(turn, Some(turn.id) == active, inner, height);
                 }
                 Body::of_thread(&self.cards, &gap, height)
             }
         };
-        self.window.place(&body, width, height);
+        self.window.place(&body, inner.width, height);
         if let Some(line) = self.search.run(&body, self.window.shown.start) {
             self.window.reveal(line);
-            self.window.place(&body, width, height);
+            self.window.place(&body, inner.width, height);
         }
 
         let shown = self.window.shown.clone();
-        let mut visible: Vec<Line> = body.lines_from(shown.start).take(shown.len()).cloned().collect();
+        let mut lines: Vec<Line> = body.lines_from(shown.start).take(shown.len()).cloned().collect();
         if !body.turns.is_empty() {
             self.turns_shown = body.turns_in(shown.clone());
         }
-        for ((turn, card), (lines, _)) in threads.turns().iter().zip(&self.cards).zip(&body.turns) {
-            let answer = lines.start + card.head.len()..lines.end - card.foot.len();
-            let (from, to) = (answer.start.max(shown.start), answer.end.min(shown.end));
+        for ((turn, card), (span, _)) in threads.turns().iter().zip(&self.cards).zip(&body.turns) {
+            let answer = span.start + card.head.len()..span.end - card.foot.len();
+            let from = answer.start.max(shown.start);
+            let to = answer.end.min(shown.end);
             if from < to {
-                let part = &mut visible[from - shown.start..to - shown.start];
+                let part = &mut lines[from - shown.start..to - shown.start];
                 self.highlighter.color(card, turn.is_running(), from - answer.start, part, &mut self.effects);
             }
         }
-        shown.clone().zip(&mut visible).for_each(|(number, line)| self.search.mark(number, line));
-        (visible, shown, body.len)
+        for (number, line) in shown.clone().zip(&mut lines) {
+            self.search.mark(number, line);
+        }
+        Visible { lines, shown, total: body.len }
     }
 
     fn header(&self, threads: &Threads, main: &str, edge: &Chrome) -> Line {
-        let (position, count) = (threads.current_index() + 1, threads.count());
-        let title = match (&self.focus, &self.sheet) {
-            (Focus::Picking(_), _) => return edge.header("btw: choose a model", "", ""),
-            (_, Some(sheet)) => format!("btw: {}", sheet.title),
-            _ if count > 1 => format!("btw {position}/{count}"),
+        let main = format!("main: {main}");
+        let title = match (&self.menu, &self.sheet) {
+            (Some(menu), _) => return edge.header(&format!("btw: {}", menu.title), "", ""),
+            (None, Some(sheet)) => return edge.header(&format!("btw: {}", sheet.title), "", &main),
+            _ if threads.count() > 1 => format!("btw {}/{}", threads.current_index() + 1, threads.count()),
             _ => "btw".into(),
         };
-        edge.header(&title, &threads.active().map(model_of).unwrap_or_default(), &format!("main: {main}"))
+        edge.header(&title, &model_of(threads), &main)
     }
 
-    fn status_line(&self, threads: &Threads, inner: &Chrome, now: Instant) -> Option<Line> {
-        let (mut parts, tone) = match (&self.notice, threads.active()) {
-            _ if matches!(self.focus, Focus::Picking(_)) => return None,
-            (Some((text, tone, _)), _) => (vec![text.clone()], *tone),
-            (None, Some(turn)) => status(turn, now),
-            (None, None) => (vec!["Ask a side question".into(), "the agent will not see it".into()], Tone::Dim),
+    fn status_lines(&self, threads: &Threads, inner: &Chrome, now: Instant) -> Vec<Line> {
+        if let Some(notice) = &self.notice {
+            return wrap_plain(&notice.text, notice.tone, inner.width, inner.ruler);
+        }
+        if self.menu.is_some() {
+            return Vec::new();
+        }
+        let (mut parts, tone) = match threads.active() {
+            Some(turn) => status(turn, now),
+            None => (vec!["Ask a side question".into(), "the agent will not see it".into()], Tone::Dim),
         };
-        parts.splice(..0, self.search.summary().filter(|_| self.notice.is_none()));
-        Some(inner.parts(&parts, tone))
+        if let Some(summary) = self.search.summary() {
+            parts.insert(0, summary);
+        }
+        vec![inner.parts(&parts, tone)]
+    }
+
+    /// The list under the line, and which of its rows is selected: the actions, or else the editor's own list.
+    fn completions(&self, viewport: &Viewport, inner: &Chrome) -> (Vec<String>, usize) {
+        let actions = action::starting_with(&viewport.line.text);
+        if actions.is_empty() || self.menu.is_some() {
+            return (viewport.drawn_completions.clone(), 0);
+        }
+        let row = |(index, (name, arguments, purpose)): (usize, (&str, &str, &str))| {
+            let (mark, tone) = if index == self.selected_action { ("→ ", Tone::Accent) } else { ("  ", Tone::Text) };
+            let rest = format!(" {arguments:<width$}{purpose}", width = ACTION_COLUMN - name.len() - 1);
+            self.palette.paint(&inner.clipped(Line::of(&format!("{mark}/{name}"), tone).and(&rest, Tone::Muted)))
+        };
+        (actions.into_iter().enumerate().map(row).collect(), self.selected_action)
     }
 
     /// The host's editor behind a prompt sign, cut to the rows around its cursor.
-    fn input_lines(&self, input: &[String], rows: usize, inner: &Chrome, is_roomy: bool) -> Vec<String> {
-        let (sign, tone) = match self.focus {
-            Focus::Reading => ("> ", Tone::Dim),
-            Focus::Searching => ("/ ", Tone::Accent),
-            _ => ("> ", Tone::Accent),
-        };
-        if input.is_empty() {
-            return vec![self.palette.paint(&inner.clipped(Line::of("> Enter to follow up", Tone::Dim))); rows.min(1)];
-        }
-        let cursor = input.iter().position(|line| line.contains(CURSOR_MARKER)).unwrap_or(0);
-        let lines = input.iter().enumerate().skip((cursor + 1).saturating_sub(rows)).take(rows);
+    fn input_lines(&self, drawn: &[String], rows: usize, is_roomy: bool) -> Vec<String> {
         let sign = |index| match index {
             _ if !is_roomy => String::new(),
-            0 => self.palette.paint(&Line::of(sign, tone)),
+            0 => self.palette.paint(&Line::of("> ", Tone::Accent)),
             _ => "  ".into(),
         };
-        lines.map(|(index, line)| sign(index) + line).collect()
+        let cursor = drawn.iter().position(|line| line.contains(CURSOR_MARKER)).unwrap_or(0);
+        let first = (cursor + 1).saturating_sub(rows);
+        (first..first + rows).map(|index| sign(index) + drawn.get(index).map_or("", String::as_str)).collect()
     }
 
-    fn hints(&self, threads: &Threads) -> &'static [&'static str] {
+    /// The last of them says how to leave.
+    fn hints(&self, threads: &Threads, line: &str) -> &'static [&'static str] {
         let running = threads.active().filter(|turn| turn.is_running());
-        match self.focus {
-            Focus::Picking(_) => &["type to filter", "Enter choose", "Esc cancel"],
-            Focus::Searching => &["Enter keep", "Esc cancel"],
-            Focus::Typing if threads.count() == 0 => &["Enter send", "Esc close"],
-            Focus::Typing => &["Enter send", "Esc back"],
-            Focus::Reading if self.sheet.is_some() => &["j/k scroll", "/ search", "Esc back"],
-            Focus::Reading if running.is_some_and(Turn::has_text) => &["j/k scroll", "G follow", "Esc stop", "q close"],
-            Focus::Reading if running.is_some() => &["Esc cancel"],
-            Focus::Reading => &["j/k scroll", "c copy", "? keys", "q close"],
+        match running {
+            _ if self.menu.is_some() => &["type to filter", "enter choose", "esc back"],
+            _ if !action::starting_with(line).is_empty() => &["tab complete", "enter run", "esc back"],
+            _ if !line.is_empty() => &["enter send", "ctrl+c clear"],
+            _ if self.search.summary().is_some() => &["enter next match", "esc back"],
+            _ if self.sheet.is_some() => &["j/k scroll", "/find text", "esc back"],
+            Some(turn) if turn.has_text() => &["j/k scroll", "end follow", "esc stop"],
+            Some(_) => &["esc cancel"],
+            None if threads.turns().is_empty() => &["/ actions", "esc close"],
+            None => &["type to follow up", "j/k scroll", "/ actions", "esc close"],
         }
     }
+}
+
+fn visible_menu(menu: &mut Menu, filter: &str, inner: &Chrome, height: usize) -> Visible {
+    menu.filter(filter);
+    let rows = menu.lines();
+    let shown = around(menu.selected, height, rows.len());
+    let lines = rows[shown.clone()].iter().map(|(label, detail)| inner.columns(label, detail)).collect();
+    Visible { lines, shown, total: rows.len() }
+}
+
+/// Gives the marked line's place, when that has just changed.
+fn lay_out_sheet(sheet: &mut Sheet, inner: &Chrome) -> Option<usize> {
+    if sheet.width == inner.width {
+        return None;
+    }
+    sheet.width = inner.width;
+    sheet.lines.clear();
+    let mut place = None;
+    for (number, line) in sheet.text.split_inclusive('\n').enumerate() {
+        let is_marked = sheet.marked == Some(number);
+        if is_marked {
+            place = Some(sheet.lines.len());
+        }
+        let tone = if is_marked { Tone::Accent } else { Tone::Text };
+        sheet.lines.extend(wrap_plain(line, tone, inner.width, inner.ruler));
+    }
+    place
+}
+
+/// At most `height` of `total` rows, with `selected` near their middle.
+fn around(selected: usize, height: usize, total: usize) -> Range<usize> {
+    let top = selected.saturating_sub(height / 2).min(total.saturating_sub(height));
+    top..(top + height).min(total)
 }

@@ -1,0 +1,117 @@
+//! Version 1 of a session's history file. These types are its definition, so they change only with the version.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use crate::ask::{ContextUsed, StopReason};
+use crate::engine::threads::Thread;
+use crate::engine::turn::{State, Turn};
+use crate::model::{ThinkingLevel, Usage};
+use crate::printable::printable;
+use crate::question::Mode;
+
+pub const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedSession {
+    pub version: u64,
+    pub threads: Vec<SavedThread>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SavedThread {
+    /// Microseconds since 1970. No two threads of a session share it.
+    pub created: u64,
+    mode: Option<Mode>,
+    model: Option<String>,
+    thinking_level: Option<ThinkingLevel>,
+    pub turns: Vec<SavedTurn>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SavedTurn {
+    question: String,
+    answer: String,
+    is_retry: bool,
+    model: String,
+    leaf: Option<String>,
+    context: ContextUsed,
+    ending: Ending,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum Ending {
+    Done { stop_reason: StopReason, usage: Usage, took_ms: u32 },
+    Stopped,
+    Failed { message: String },
+}
+
+impl SavedThread {
+    /// The thread's settings, with no turns yet.
+    pub fn of(thread: &Thread) -> Self {
+        Self {
+            created: thread.created.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_micros() as u64,
+            mode: thread.mode,
+            model: thread.model.clone(),
+            thinking_level: thread.thinking_level,
+            turns: Vec::new(),
+        }
+    }
+
+    /// Its turns have yet to be given their ids.
+    pub fn restore(self, now: Instant) -> Thread {
+        let created = SystemTime::UNIX_EPOCH.checked_add(Duration::from_micros(self.created));
+        Thread {
+            created: created.unwrap_or(SystemTime::UNIX_EPOCH),
+            turns: self.turns.into_iter().map(|turn| turn.restore(now)).collect(),
+            mode: self.mode,
+            model: self.model,
+            thinking_level: self.thinking_level,
+        }
+    }
+}
+
+impl SavedTurn {
+    pub fn of(turn: &Turn) -> Self {
+        let ending = match turn.state.clone() {
+            State::Done { stop_reason, usage, took } => {
+                Ending::Done { stop_reason, usage, took_ms: took.as_millis() as u32 }
+            }
+            State::Failed { message } => Ending::Failed { message },
+            _ => Ending::Stopped,
+        };
+        Self {
+            question: turn.question.clone(),
+            answer: turn.answer.clone(),
+            is_retry: turn.is_retry,
+            model: turn.model.clone(),
+            leaf: turn.leaf.clone(),
+            context: turn.context,
+            ending,
+        }
+    }
+
+    fn restore(self, now: Instant) -> Turn {
+        let state = match self.ending {
+            Ending::Done { stop_reason, usage, took_ms } => {
+                State::Done { stop_reason, usage, took: Duration::from_millis(took_ms.into()) }
+            }
+            Ending::Stopped => State::Stopped,
+            Ending::Failed { message } => State::Failed { message },
+        };
+        Turn {
+            answer: printable(&self.answer).into(),
+            is_retry: self.is_retry,
+            model: self.model,
+            leaf: self.leaf,
+            context: self.context,
+            state,
+            is_saved: true,
+            ..Turn::new(0, self.question, now)
+        }
+    }
+}

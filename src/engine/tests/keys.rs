@@ -1,0 +1,135 @@
+use serde_json::json;
+
+use super::bench::Bench;
+use crate::engine::turn::State;
+use crate::failure::{Code, Failure};
+
+fn long_answer() -> String {
+    (1..100).map(|row| format!("row {row}\n")).collect()
+}
+
+/// Every state that the panel can be in when the user starts to type.
+fn states() -> Vec<Bench> {
+    let with = |mut bench: Bench, act: &dyn Fn(&mut Bench)| {
+        act(&mut bench);
+        bench.wait(2000);
+        bench
+    };
+    let answered = || Bench::answered(&long_answer());
+    vec![
+        with(Bench::new("tui"), &|bench| _ = bench.command("")),
+        Bench::asking(),
+        with(Bench::asking(), &|bench| _ = bench.say(1, "streaming")),
+        with(Bench::asking(), &|bench| bench.end(1, Err(Failure::new(Code::Auth, "denied")))),
+        answered(),
+        with(answered(), &|bench| bench.type_text("jjjjk")),
+        with(answered(), &|bench| bench.type_text("?")),
+        with(answered(), &|bench| bench.submit("/find row")),
+        with(answered(), &|bench| bench.press("expand")),
+    ]
+}
+
+#[test]
+fn any_sentence_at_any_speed_in_any_state_is_asked_whole_and_nothing_reaches_pi() {
+    const WORDS: &str = "when are what is redis port? just keep qwen quick json jwt k8s kubectl know e c r s f i g G n 1 \
+        Just Keep 为什么 🚀 𠮷 /etc/hosts a/b (so) it's";
+    // These are told from scrolling or closing only by being typed without a pause.
+    const FAST_WORDS: &str = "j k q jq kqueue qq群 k线 q版 jj k/v jq? qa";
+    let mut random = fastrand::Rng::with_seed(11);
+    for round in 0..40 {
+        for mut bench in states() {
+            let longest_gap = random.choice([1, 200, 340, 950]).unwrap();
+            let first = if longest_gap < 350 && random.bool() { FAST_WORDS } else { WORDS };
+            let mut pick = |words: &str| random.choice(words.split(' ').collect::<Vec<_>>()).unwrap().to_owned();
+            let sentence =
+                [pick(first), pick(&WORDS.replace(" /etc/hosts", "")), pick(WORDS), pick(FAST_WORDS)].join(" ");
+            for character in sentence.chars() {
+                bench.type_text(&character.to_string());
+                bench.wait(random.u64(..longest_gap));
+            }
+            bench.press("enter");
+            assert_eq!(bench.last_question().text, sentence, "round {round}");
+            assert_eq!(bench.fell_through, [""; 0], "{sentence}");
+            assert!(bench.engine.threads.all_turns().all(|turn| turn.state != State::Stopped), "{sentence}");
+        }
+    }
+}
+
+#[test]
+fn a_scroll_is_not_taken_for_a_letter_and_a_letter_gives_the_scroll_back() {
+    for (scroll, pause, typed, asked, top) in [
+        ("jjj", 2000, "redis port", "redis port", "4-"),
+        ("j", 2000, "redis port", "redis port", "2-"),
+        ("j", 0, "why not", "why not", "1-"),
+        ("jjj", 0, "is it", "is it", "3-"),
+        ("jjj", 0, "just so", "just so", "4-"),
+        ("j", 5000, "ust so", "just so", "1-"),
+        ("jj", 2000, "为什么", "为什么", "3-"),
+    ] {
+        let mut bench = Bench::answered(&long_answer());
+        bench.screen();
+        bench.type_text(scroll);
+        bench.wait(pause);
+        bench.type_text(typed);
+        assert_eq!(bench.line, asked);
+        bench.assert_shows(&format!("% {top}"));
+    }
+}
+
+#[test]
+fn q_stops_and_closes_unless_a_word_follows() {
+    let mut bench = Bench::asking();
+    bench.type_text("q");
+    bench.wait(400);
+    assert!(!bench.is_open);
+    bench.type_text("wen");
+    bench.wait(5000);
+    assert!(bench.is_open && bench.line == "qwen" && bench.engine.threads.any_running());
+
+    bench.press("ctrl+c");
+    bench.type_text("q");
+    bench.wait(400);
+    bench.type_text("fix");
+    assert_eq!(bench.fell_through, ["f", "i", "x"]);
+    assert!(!bench.engine.threads.any_running());
+}
+
+#[test]
+fn a_key_that_would_harm_the_agent_is_dropped_after_closing_until_it_is_let_go() {
+    for key in ["escape", "ctrl+c", "ctrl+d"] {
+        let mut bench = Bench::asking();
+        bench.press("escape");
+        for gap in [660, 30, 30, 30] {
+            bench.wait(gap);
+            bench.press(key);
+        }
+        assert!(!bench.is_open && bench.fell_through.is_empty());
+        bench.wait(800);
+        bench.press(key);
+        assert_eq!(bench.fell_through, [key]);
+    }
+}
+
+#[test]
+fn another_key_after_closing_passes_and_ends_the_guard() {
+    let mut bench = Bench::asking();
+    bench.press("ctrl+c");
+    bench.type_text("a");
+    bench.press("ctrl+c");
+    assert_eq!(bench.fell_through, ["a", "ctrl+c"]);
+}
+
+#[test]
+fn a_dialog_gets_keys_only_after_a_pause_even_if_the_user_was_only_reading() {
+    let mut bench = Bench::answered("an answer");
+    bench.wait(2000);
+    bench.is_covered = true;
+    bench.panel(json!({ "type": "covered" }));
+    bench.press("escape");
+    bench.wait(900);
+    bench.submit("just so");
+    assert!(bench.fell_through.is_empty() && bench.line == "just so");
+    bench.wait(1001);
+    bench.press("enter");
+    assert_eq!(bench.fell_through, ["enter"]);
+}

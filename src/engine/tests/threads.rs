@@ -1,0 +1,129 @@
+use serde_json::json;
+
+use super::bench::Bench;
+use crate::ask::Answer;
+use crate::engine::Effect;
+use crate::engine::turn::OTHER_BRANCH;
+use crate::failure::{Code, Failure};
+use crate::model::{ThinkingLevel, Usage};
+use crate::question::Mode;
+use crate::samples::{conversation, user};
+
+fn denied() -> Failure {
+    Failure::new(Code::Auth, "denied")
+}
+
+fn model_asked(bench: &Bench) -> Option<String> {
+    let gathered = bench.effects.iter().rev().find_map(|effect| match effect {
+        Effect::Gather { model, .. } => Some(model),
+        _ => None,
+    });
+    gathered.unwrap().as_ref().map(|name| name.label())
+}
+
+#[test]
+fn a_retry_keeps_the_first_answer_and_does_not_see_it() {
+    let mut bench = Bench::answered("the good answer");
+    bench.submit("/retry");
+    assert_eq!(bench.last_question().history, []);
+    bench.end(2, Err(denied()));
+    bench.assert_shows("the good answer");
+    bench.assert_shows("Error: denied");
+}
+
+#[test]
+fn a_failed_question_stays_in_the_thread_that_the_model_sees() {
+    let mut bench = Bench::asking();
+    bench.end(1, Err(denied()));
+    bench.submit("try again please");
+    assert_eq!(bench.last_question().history[0].question, "first");
+}
+
+#[test]
+fn a_thread_keeps_its_mode_and_model_and_the_next_starts_afresh() {
+    let mut bench = Bench::new("tui");
+    bench.command("--fresh --model haiku why?");
+    bench.answer(1, "because");
+    bench.submit("and then?");
+    assert_eq!(bench.engine.threads.current().unwrap().mode, Some(Mode::Fresh));
+    assert_eq!(model_asked(&bench).as_deref(), Some("other/haiku"));
+    bench.submit("/new another");
+    assert_eq!((bench.engine.threads.current().unwrap().mode, model_asked(&bench)), (None, None));
+}
+
+#[test]
+fn pis_keys_choose_a_model_and_a_level_for_the_thread_and_keep_the_line() {
+    let mut bench = Bench::answered("an answer");
+    bench.type_text("and then?");
+    bench.press("selectModel");
+    bench.assert_shows("  other/haiku                           $1.00 in, $5.00 out per million tokens\n → mock/m1 ✓");
+    bench.submit("HAI");
+    bench.press("cycleThinking");
+    bench.press("enter");
+    assert_eq!((bench.last_question().text, model_asked(&bench)), ("and then?".into(), Some("other/haiku".into())));
+    assert_eq!(bench.engine.threads.current().unwrap().thinking_level, Some(ThinkingLevel::High));
+    assert!(!bench.home.path().join("piex-dev").exists());
+}
+
+#[test]
+fn threads_are_listed_with_their_cost_and_found_by_their_answers() {
+    let mut bench = Bench::asking();
+    let costing = |cost| Ok(Answer { usage: Usage { cost, ..Usage::default() }, ..Answer::default() });
+    bench.say(1, "a walrus");
+    bench.end(1, costing(0.01));
+    bench.submit("/new second");
+    bench.end(2, costing(0.002));
+    bench.submit("/threads");
+    bench.assert_shows("$0.012 spent");
+    bench.assert_shows("just now $0.010");
+    bench.submit("walrus");
+    bench.assert_shows("btw 1/2");
+}
+
+#[test]
+fn the_fifty_first_thread_drops_and_aborts_the_first() {
+    let mut bench = Bench::asking();
+    for _ in 0..50 {
+        bench.command("more");
+    }
+    assert!(bench.effects.contains(&Effect::Release { request: 1 }));
+    bench.assert_shows("btw 50/50");
+}
+
+#[test]
+fn an_answer_from_another_branch_is_marked_on_screen_and_for_the_model() {
+    let mut bench = Bench::answered("it is red");
+    bench.engine.threads.turn_mut(1).unwrap().leaf = Some("e1".into());
+    bench.engine.conversation = conversation([user("only e0")]);
+    bench.send(json!({ "type": "prepare", "systemPrompt": "" }));
+    bench.assert_shows(OTHER_BRANCH);
+    bench.submit("why?");
+    assert!(bench.last_question().history[0].answer.ends_with(OTHER_BRANCH));
+}
+
+#[test]
+fn threads_come_back_with_their_session_and_nothing_is_written_by_default() {
+    let mut bench = Bench::answered("the answer");
+    bench.assert_shows("not saved");
+    bench.send(json!({ "type": "end" }));
+    bench.reopen();
+    bench.assert_shows("the answer");
+    assert_eq!(std::fs::read_dir(bench.home.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn with_history_threads_outlive_a_restart_until_they_are_cleared() {
+    let mut bench = Bench::asking();
+    bench.write_settings(json!({ "history": true }));
+    bench.answer(1, "the answer");
+    bench.assert_shows("s · saved");
+    bench.submit("and then?");
+    bench.say(2, "half");
+    bench.press("escape");
+    bench.reopen();
+    bench.assert_shows("the answer");
+    bench.assert_shows("half\n [stopped");
+    bench.command("clear");
+    bench.reopen();
+    bench.assert_shows("Ask a side question");
+}
