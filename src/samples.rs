@@ -42,11 +42,43 @@ pub fn tool(name: &str, arguments: Value, output: &str) -> [Value; 2] {
     ]
 }
 
+/// A reply that thinks first.
+pub fn thoughtful(thinking: &str, text: &str) -> Value {
+    let content = json!([{ "type": "thinking", "thinking": thinking }, { "type": "text", "text": text }]);
+    message(json!({ "role": "assistant", "content": content }))
+}
+
+/// A `!` run that worked.
+pub fn shell(command: &str, output: &str) -> Value {
+    message(json!({ "role": "bashExecution", "command": command, "output": output, "exitCode": 0 }))
+}
+
+/// `entry` with these fields of its message added or replaced.
+pub fn with_message(mut entry: Value, fields: Value) -> Value {
+    entry["message"].as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    entry
+}
+
+pub fn compaction(summary: &str, first_kept: &str) -> Value {
+    json!({ "type": "compaction", "summary": summary, "firstKeptEntryId": first_kept })
+}
+
+/// Without a replacement, the target is removed.
+pub fn context_edit(target: &str, replacement: Option<&str>) -> Value {
+    let replacement = replacement.map(|content| json!({ "content": content }));
+    json!({ "type": "context_edit", "targetId": target, "replacement": replacement })
+}
+
 /// The entries get the ids `e0`, `e1` and so on.
 pub fn conversation(entries: impl IntoIterator<Item = Value>) -> Conversation {
-    let mut conversation = Conversation::default();
-    for (index, mut entry) in entries.into_iter().enumerate() {
-        entry["id"] = json!(format!("e{index}"));
+    grown(&Conversation::default(), entries)
+}
+
+/// A clone of `conversation` with more entries, whose ids count on.
+pub fn grown(conversation: &Conversation, entries: impl IntoIterator<Item = Value>) -> Conversation {
+    let mut conversation = conversation.clone();
+    for mut entry in entries {
+        entry["id"] = json!(format!("e{}", conversation.entry_count()));
         conversation.push(Entry::read(&&entry));
     }
     conversation

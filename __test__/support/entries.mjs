@@ -15,6 +15,9 @@ let calls = 0;
 
 export const user = (content) => message({ role: "user", content });
 export const assistant = (text) => reply([{ type: "text", text }], "stop");
+export const thinking = (text) => reply([{ type: "thinking", thinking: text }], "stop");
+/** The same reply, ended in another way. */
+export const ended = (entry, stopReason) => message({ ...entry.message, stopReason });
 export const shell = (command, output, rest) =>
   message({ role: "bashExecution", command, output, exitCode: 0, ...rest });
 

@@ -2,9 +2,10 @@
 
 use std::ffi::CStr;
 
+use napi::JsString;
 use napi::bindgen_prelude::*;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::context::{Conversation, Entry, Field};
 use crate::failure::{self, Failure};
@@ -59,10 +60,8 @@ impl<'a> Js<'a> {
 
     pub fn parse<T: DeserializeOwned>(&self, name: &str) -> failure::Result<T> {
         serde_path_to_error::deserialize(self.json()).map_err(|error| {
-            let path = Some(error.path().to_string())
-                .filter(|path| path != ".")
-                .map(|path| format!(".{path}"))
-                .unwrap_or_default();
+            let path = error.path().to_string();
+            let path = if path == "." { String::new() } else { format!(".{path}") };
             // serde quotes the value that it found, which may be a credential.
             let reason = error.inner().to_string();
             let wanted =
@@ -71,52 +70,19 @@ impl<'a> Js<'a> {
         })
     }
 
-    fn copy(&self, ancestors: &mut Vec<Unknown<'a>>, budget: &mut usize) -> Value {
-        let Some(object) = self.object() else {
-            return match self.kind() {
-                ValueType::String => {
-                    let text = self.text().unwrap_or_default();
-                    *budget = budget.saturating_sub(text.len() / BYTES_PER_VALUE);
-                    text.into()
-                }
-                ValueType::Boolean => self.0.coerce_to_bool().ok().into(),
-                ValueType::Number => {
-                    self.0.coerce_to_number().and_then(|number| number.get_double()).map_or(Value::Null, number)
-                }
-                _ => Value::Null,
-            };
-        };
-        let env = Env::from_raw(self.0.value().env);
-        if ancestors.len() == MAX_DEPTH
-            || *budget == 0
-            || ancestors.iter().any(|&ancestor| env.strict_equals(ancestor, self.0).unwrap_or(true))
-        {
-            return LEFT_OUT.into();
-        }
-        ancestors.push(self.0);
-        let mut child = |value: Option<Self>| {
-            *budget = budget.checked_sub(1)?;
-            Some(value.map_or(Value::Null, |value| value.copy(ancestors, budget)))
-        };
-        let copy = match self.length() {
-            Some(length) => (0..length).map_while(|index| child(self.at(index))).collect(),
-            None if self.0.is_typedarray().unwrap_or(true) => LEFT_OUT.into(),
-            None => {
-                let keys = Object::keys(&object).inspect_err(|_| self.take_exception()).unwrap_or_default();
-                let read = |key: String| {
-                    Some((object.get::<Unknown>(&key).inspect_err(|_| self.take_exception()).ok()??, key))
-                };
-                // `Object::get` gives nothing for undefined, so such a field is absent, as in JSON.
-                Value::Object(
-                    keys.into_iter()
-                        .filter_map(read)
-                        .map_while(|(value, key)| Some((key, child(Some(Js(value)))?)))
-                        .collect(),
-                )
-            }
-        };
-        ancestors.pop();
-        copy
+    fn string_value(&self) -> Option<JsString<'a>> {
+        (self.kind() == ValueType::String).then(|| JsString::from_unknown(self.0).ok())?
+    }
+
+    /// As in JSON, a field that is undefined is absent, and one that is null is not.
+    fn property(&self, key: &str) -> Option<Self> {
+        let value = self.object()?.get::<Unknown>(key).inspect_err(|_| self.take_exception());
+        value.ok().flatten().map(Js)
+    }
+
+    fn keys(&self) -> Vec<String> {
+        let keys = self.object().map(|object| Object::keys(&object).inspect_err(|_| self.take_exception()));
+        keys.and_then(Result::ok).unwrap_or_default()
     }
 }
 
@@ -129,12 +95,84 @@ impl Field for Js<'_> {
         (self.kind() == ValueType::String).then(|| String::from_unknown(self.0).ok())?
     }
 
+    fn text_length(&self) -> Option<usize> {
+        self.string_value()?.utf16_len().ok()
+    }
+
+    fn number(&self) -> Option<f64> {
+        (self.kind() == ValueType::Number).then(|| f64::from_unknown(self.0).ok())?
+    }
+
+    fn is_true(&self) -> bool {
+        self.kind() == ValueType::Boolean && bool::from_unknown(self.0).unwrap_or(false)
+    }
+
     fn items(&self) -> Vec<Self> {
         (0..self.length().unwrap_or(0)).take(MAX_VALUES).filter_map(|index| self.at(index)).collect()
     }
 
     fn json(&self) -> Value {
-        self.copy(&mut Vec::new(), &mut MAX_VALUES.clone())
+        Copier { ancestors: Vec::new(), budget: MAX_VALUES }.copy(*self)
+    }
+}
+
+/// Copies one value as JSON, leaving out what is cyclic, too deep or past the budget.
+struct Copier<'a> {
+    ancestors: Vec<Unknown<'a>>,
+    /// How many more values may be copied.
+    budget: usize,
+}
+
+impl<'a> Copier<'a> {
+    fn copy(&mut self, value: Js<'a>) -> Value {
+        match value.kind() {
+            ValueType::String => {
+                let text = value.text().unwrap_or_default();
+                self.count_text(&text);
+                text.into()
+            }
+            ValueType::Boolean => value.is_true().into(),
+            ValueType::Number => value.number().map_or(Value::Null, number),
+            ValueType::Object if self.may_enter(value) => {
+                self.ancestors.push(value.0);
+                let copy = match value.length() {
+                    Some(length) => (0..length).map_while(|index| self.child(value.at(index))).collect(),
+                    None => self.fields(value),
+                };
+                self.ancestors.pop();
+                copy
+            }
+            ValueType::Object => LEFT_OUT.into(),
+            _ => Value::Null,
+        }
+    }
+
+    fn may_enter(&self, object: Js<'a>) -> bool {
+        let env = Env::from_raw(object.0.value().env);
+        let is_cyclic = self.ancestors.iter().any(|&ancestor| env.strict_equals(ancestor, object.0).unwrap_or(true));
+        let is_binary = object.0.is_typedarray().unwrap_or(true);
+        self.ancestors.len() < MAX_DEPTH && self.budget > 0 && !is_cyclic && !is_binary
+    }
+
+    fn fields(&mut self, object: Js<'a>) -> Value {
+        let mut fields = Map::new();
+        for key in object.keys() {
+            self.count_text(&key);
+            let Some(value) = object.property(&key) else { continue };
+            let Some(copy) = self.child(Some(value)) else { break };
+            fields.insert(key, copy);
+        }
+        fields.into()
+    }
+
+    /// `None` once the budget is spent.
+    fn child(&mut self, value: Option<Js<'a>>) -> Option<Value> {
+        self.budget = self.budget.checked_sub(1)?;
+        Some(value.map_or(Value::Null, |value| self.copy(value)))
+    }
+
+    fn count_text(&mut self, text: &str) {
+        self.budget = self.budget.saturating_sub(text.len() / BYTES_PER_VALUE);
     }
 }
 

@@ -1,32 +1,42 @@
 //! What the model is told about the conversation: entries → outline → passages → ranked → packed.
 //!
 //! An entry is read once and cut into passages once, and all else that no question changes is kept in an index.
-//! A question then costs one pass over term numbers.
+//! A question then costs one pass over term numbers. `snapshot` has the contexts that go with a question, and
+//! `lookup` what the model can ask for afterwards.
 
 pub mod choice;
 mod corpus;
 mod entry;
+mod heading;
+mod in_flight;
+mod index;
+mod ledger;
+mod lookup;
 mod matching;
 mod outline;
 mod pack;
 mod passage;
+mod paths;
 mod rank;
+mod search;
 mod selection;
+mod shown;
 mod size;
+mod snapshot;
 mod terms;
+mod versions;
+mod wanted;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use corpus::Corpus;
-use entry::{BranchChange, Kind};
+use entry::{BranchChange, Kind, MAX_ENTRY_BYTES};
 pub use entry::{Entry, Field};
-use matching::Matches;
-use outline::{Age, outline};
-use pack::Packer;
-use rank::Index;
+use index::Index;
+pub use lookup::Source;
+use outline::Age;
+pub use shown::Shown;
 pub use size::Size;
-use terms::Vocabulary;
 
 use crate::failure::{Code, Failure, Result};
 use crate::question::Question;
@@ -34,41 +44,37 @@ use crate::question::Question;
 pub const SNAPSHOT_CHARS: usize = 40_000;
 /// Both are many times the longest sessions.
 const MAX_ENTRIES: usize = 1_000_000;
-const MAX_CHARS: usize = 250_000_000;
+const MAX_BYTES: usize = 250_000_000;
 /// Reading pauses after this long, so that the event loop gets a turn well within one frame.
 const READING_SLICE: Duration = Duration::from_millis(4);
+/// pi sends each of these to the provider as a message from the user.
+const SENT_AS_USER: [Kind; 5] = [Kind::User, Kind::Shell, Kind::Extension, Kind::Summary, Kind::BranchSummary];
 
-/// One branch of a session. A clone is cheap and shares all work done on the entries, so a question runs on
-/// its own thread while the branch grows.
+/// One branch of a session. A clone is cheap and shares the index, so a question runs on its own thread while the
+/// branch grows.
 #[derive(Clone, Default)]
 pub struct Conversation {
     branch: Vec<Arc<Entry>>,
     /// How many entries the branch has, read or not.
     full_length: usize,
     chars: usize,
-    work: Arc<Mutex<Work>>,
+    /// What counts towards `MAX_BYTES`.
+    bytes: usize,
+    index: Arc<Mutex<Index>>,
 }
 
-#[derive(Default)]
-struct Work {
-    vocabulary: Vocabulary,
-    /// The latest index, with the newest entry and the system prompt that it was made from.
-    index: Option<(Arc<Entry>, Option<String>, Arc<Index>)>,
-}
-
-/// A question, and what it should see besides the branch.
-#[derive(Default)]
+/// A question, and what it should see besides the branch. A clone shares the text of what is in flight.
+#[derive(Clone, Default)]
 pub struct Query {
     pub question: String,
     /// The thread's latest turn, which a follow-up's "it" points to.
     pub thread: String,
     pub system_prompt: Option<String>,
+    /// What paths are made relative to; it is not itself shown. By default, the directory that the system prompt or
+    /// the entries state.
+    pub cwd: Option<String>,
     pub in_flight: Vec<Entry>,
 }
-
-/// The passages that the model has been given so far.
-#[derive(Clone, Debug, Default)]
-pub struct Shown {}
 
 impl Query {
     pub fn of(question: &Question) -> Self {
@@ -78,8 +84,20 @@ impl Query {
 }
 
 impl Conversation {
+    pub fn entries(&self) -> &[Arc<Entry>] {
+        &self.branch
+    }
+
     pub fn entry_count(&self) -> usize {
         self.branch.len()
+    }
+
+    pub fn leaf_id(&self) -> Option<&str> {
+        self.branch.last().map(|entry| entry.id.as_str())
+    }
+
+    pub fn contains(&self, id: &str) -> bool {
+        self.branch.iter().rev().any(|entry| entry.id == id)
     }
 
     /// Reads on in a branch of `length` entries, for a few milliseconds. True once there is no more to do.
@@ -97,16 +115,19 @@ impl Conversation {
 
     /// Fails if reading stopped at a limit.
     pub fn check_limits(&self) -> Result<()> {
-        if self.full_length <= MAX_ENTRIES && self.chars <= MAX_CHARS {
+        if self.full_length <= MAX_ENTRIES && self.bytes <= MAX_BYTES {
             return Ok(());
         }
-        let limit = format!("The conversation is over the limit of {MAX_ENTRIES} entries or {MAX_CHARS} characters.");
-        Err(Failure::new(Code::TooLarge, limit))
+        let (in_all, in_one) = (MAX_BYTES / 1_000_000, MAX_ENTRY_BYTES / 1_000_000);
+        let limits = format!("{MAX_ENTRIES} entries, {in_all} MB of text, or {in_one} MB in one entry");
+        Err(Failure::new(Code::TooLarge, format!("The conversation is over the limit of {limits}.")))
     }
 
-    pub fn push(&mut self, entry: Entry) {
+    pub fn push(&mut self, entry: impl Into<Arc<Entry>>) {
+        let entry = entry.into();
         self.chars += entry.blocks.iter().map(|block| block.size.chars).sum::<usize>();
-        self.branch.push(Arc::new(entry));
+        self.bytes += counted_bytes(&entry);
+        self.branch.push(entry);
     }
 
     /// Keeps only the entries that a branch with these ids starts with. Entries form a tree, so where one id
@@ -115,48 +136,25 @@ impl Conversation {
         let agrees = |&index: &usize| id_at(index).is_some_and(|id| id == self.branch[index].id);
         let shared = (0..self.branch.len()).rev().find(agrees).map_or(0, |index| index + 1);
         self.chars -= self.size_from(shared).chars;
-        self.branch.truncate(shared);
+        self.bytes -= self.branch.drain(shared..).map(|entry| counted_bytes(&entry)).sum::<usize>();
     }
 
-    /// Does ahead of a question the work that does not depend on it.
+    /// Does ahead of a question the work that does not depend on it. The question must then come with the same
+    /// system prompt and directory.
     pub fn prepare(&self, query: &Query) {
-        self.index(query, &mut self.work());
+        drop(self.index(query));
     }
 
-    pub fn snapshot(&self, query: &Query, limit: Size, _shown: &mut Shown) -> String {
-        self.pack(query, limit, |packer| packer.snapshot())
-    }
-
-    /// What a prefix that ends before entry `end` lacks; empty when it lacks nothing.
-    pub fn supplement(&self, end: usize, query: &Query, limit: Size, _shown: &mut Shown) -> String {
-        let compacted = self.branch.iter().any(|entry| matches!(entry.change, BranchChange::Compacts { .. }));
-        if !compacted && query.in_flight.is_empty() && self.size_from(end).chars == 0 {
-            return String::new();
-        }
-        self.pack(query, limit, |packer| packer.supplement(end))
-    }
-
-    fn pack(&self, query: &Query, limit: Size, spend: impl FnOnce(Packer) -> String) -> String {
-        let mut work = self.work();
-        let index = self.index(query, &mut work);
-        let matches = Matches::new(&index.corpus, &query.question, &query.thread, &mut work.vocabulary);
-        drop(work);
-        spend(Packer::new(&index, matches, limit))
-    }
-
-    fn index(&self, query: &Query, work: &mut Work) -> Arc<Index> {
-        // What is in flight differs from one moment to the next, so an index with it is not kept.
-        let newest = self.branch.last().filter(|_| query.in_flight.is_empty());
-        if let (Some(newest), Some((entry, prompt, index))) = (newest, &work.index)
-            && Arc::ptr_eq(newest, entry)
-            && *prompt == query.system_prompt
-        {
-            return index.clone();
-        }
-        let prompt = query.system_prompt.as_deref().map(Entry::system_prompt);
-        let items = outline(&self.branch, prompt.as_ref(), &query.in_flight);
-        let index = Arc::new(Index::new(Corpus::new(items, &mut work.vocabulary)));
-        work.index = newest.map(|newest| (newest.clone(), query.system_prompt.clone(), index.clone()));
+    /// The index, up to date. Other questions on this conversation wait while it is held.
+    fn index(&self, query: &Query) -> MutexGuard<'_, Index> {
+        let mut index = self.index.lock().unwrap_or_else(|poisoned| {
+            // A panic may have left it half updated.
+            self.index.clear_poison();
+            let mut index = poisoned.into_inner();
+            *index = Index::default();
+            index
+        });
+        index.update(&self.branch, query);
         index
     }
 
@@ -166,16 +164,29 @@ impl Conversation {
 
     /// All text from entry `start` on.
     pub fn size_from(&self, start: usize) -> Size {
-        self.branch[start..]
-            .iter()
-            .flat_map(|entry| &entry.blocks)
-            .fold(Size::default(), |size, block| size + block.size)
+        self.branch[start..].iter().flat_map(|entry| &entry.blocks).map(|block| block.size).sum()
     }
 
     /// The text that the main agent still sees.
     pub fn current_size(&self) -> Size {
-        let current = outline(&self.branch, None, &[]).into_iter().filter(|item| item.age == Age::Current);
-        current.fold(Size::default(), |size, item| size + item.block.size)
+        let items = outline::items(&self.branch, None);
+        items.iter().filter(|item| item.age == Age::Current).map(|item| item.block.size).sum()
+    }
+
+    /// Whether the agent has thought, even in redacted form, since the last message that a provider takes for the
+    /// user's.
+    pub fn has_thinking_since_last_user(&self) -> bool {
+        self.branch[self.turn_start()..].iter().any(|entry| entry.holds(Kind::Thinking))
+    }
+
+    /// All text after that message.
+    pub fn size_since_last_user(&self) -> Size {
+        self.size_from(self.turn_start())
+    }
+
+    fn turn_start(&self) -> usize {
+        let is_from_user = |entry: &Arc<Entry>| SENT_AS_USER.into_iter().any(|kind| entry.holds(kind));
+        self.branch.iter().rposition(is_from_user).map_or(0, |index| index + 1)
     }
 
     /// The position after entry `id`, or after the reply to it, unless the branch was since compacted, edited
@@ -183,17 +194,17 @@ impl Conversation {
     fn unchanged_through(&self, id: &str, with_reply: bool) -> Option<usize> {
         let end = self.branch.iter().rposition(|entry| entry.id == id)? + 1;
         let since = &self.branch[end..];
-        let holds = |entry: &Entry, kind| entry.blocks.first().is_some_and(|block| block.kind == kind);
-        if since.iter().any(|entry| !matches!(entry.change, BranchChange::None) || holds(entry, Kind::BranchSummary)) {
+        if since.iter().any(|entry| !matches!(entry.change, BranchChange::None) || entry.holds(Kind::BranchSummary)) {
             return None;
         }
-        let reply = since.iter().position(|entry| holds(entry, Kind::Assistant)).filter(|_| with_reply);
+        let reply = since.iter().position(|entry| entry.holds(Kind::Assistant)).filter(|_| with_reply);
         Some(reply.map_or(end, |index| end + index + 1))
     }
+}
 
-    fn work(&self) -> MutexGuard<'_, Work> {
-        self.work.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+/// An entry that was too large to read puts the whole conversation over its limit.
+fn counted_bytes(entry: &Entry) -> usize {
+    if entry.bytes > MAX_ENTRY_BYTES { MAX_BYTES + 1 } else { entry.bytes }
 }
 
 #[cfg(test)]

@@ -1,22 +1,27 @@
-//! Spends the budget: first on what is always shown, then on the shares, then on what is worth most.
+//! Spends the budget for the branch: first on what is always shown, then on the shares, then on what is worth most.
+
+use std::ops::Range;
 
 use super::corpus::Corpus;
 use super::entry::Kind;
+use super::index::Index;
 use super::matching::{Matches, best};
 use super::outline::{Age, Item};
-use super::rank::Index;
+use super::search::Search;
 use super::selection::Selection;
 use super::size::Size;
+use super::versions::Version;
 
 // Parts of the budget. What one does not use is left for the rest.
-const LATEST_MESSAGE: f32 = 0.12;
-const LATEST_CALL: f32 = 0.04;
-const IN_FLIGHT: f32 = 0.25;
+/// The newest item of each of these kinds is what "that" in a question most often points to.
+const LATEST: [(Kind, f32); 4] =
+    [(Kind::User, 0.12), (Kind::Assistant, 0.12), (Kind::Call, 0.04), (Kind::Thinking, 0.04)];
 /// The last result is whole if the selection is then no fuller than this, and otherwise gets the smaller part.
 const LAST_RESULT_WHOLE: f32 = 0.9;
 const LAST_RESULT_CUT: f32 = 0.25;
 /// The closest matches get in whatever their age.
 const BEST_MATCHES: f32 = 0.04;
+/// These set the scene for any question, so they need no match.
 const SHARES: [(Kind, f32); 6] = [
     (Kind::Instructions, 0.1),
     (Kind::Summary, 0.15),
@@ -25,118 +30,133 @@ const SHARES: [(Kind, f32); 6] = [
     (Kind::Shell, 0.04),
     (Kind::Extension, 0.04),
 ];
+/// "Why?" shares no word with its reason, which may be several steps back in the turn.
+const TURN_THINKING: f32 = 0.03;
 const NEWEST: f32 = 0.04;
-/// After a prefix: what happened since, and then compacted history.
-const SINCE_PREFIX: f32 = 0.6;
+/// After a prefix or an earlier context: what happened since, and then older text that matches.
+const SINCE: f32 = 0.6;
 const RECALLED: f32 = 0.3;
 /// Compacted history follows a prefix only where it matches at least this well, the best match being 1.
 const MIN_RECALLED_MATCH: f32 = 0.5;
-/// Few excerpts are shorter, so a budget holds at most one for each this many characters.
-const MIN_EXCERPT_CHARS: usize = 20;
 
-pub struct Packer<'a> {
-    index: &'a Index,
+/// For a snapshot that stands alone.
+pub fn snapshot<'a>(index: &'a Index, matches: &Matches, limit: Size) -> Selection<'a> {
+    let corpus = &index.corpus;
+    let mut packer = Packer::new(corpus, &matches.own, limit);
+    let capacity = packer.selection.capacity();
+    packer.latest(0);
+    let hits = best(&matches.own, (capacity as f32 * BEST_MATCHES) as usize);
+    packer.take(hits.into_iter().filter(|&hit| corpus.item_of(hit).version != Version::Older), BEST_MATCHES);
+    for (kind, share) in SHARES {
+        packer.share_of(kind, share);
+    }
+    packer.turn_thinking();
+    packer.newest(0, NEWEST);
+    packer.take(index.priors.ranked(corpus, matches, capacity, |_| true), 1.);
+    packer.newest(0, 1.);
+    // Receipts come last, and only keep a conversation that fits from having gaps.
+    packer.take((0..corpus.excerpts.len()).rev().filter(|&at| corpus.excerpts[at].is_receipt), 1.);
+    packer.selection
+}
+
+/// What a prefix of `count` entries lacks: what happened since, and compacted history that matches.
+pub fn supplement<'a>(index: &'a Index, matches: &Matches, count: usize, limit: Size) -> Selection<'a> {
+    let corpus = &index.corpus;
+    let mut packer = Packer::new(corpus, &matches.own, limit);
+    packer.since(count);
+    let is_recalled = |at: usize| {
+        let near = &matches.own[at.saturating_sub(1)..matches.own.len().min(at + 2)];
+        corpus.item_of(at).age == Age::Earlier && near.iter().any(|&score| score >= MIN_RECALLED_MATCH)
+    };
+    packer.take(index.priors.ranked(corpus, matches, packer.selection.capacity(), is_recalled), RECALLED);
+    packer.selection
+}
+
+/// What happened after the first `count` entries, and the close matches of a search.
+pub fn update<'a>(corpus: &'a Corpus, search: &Search, count: usize, limit: Size) -> Selection<'a> {
+    let mut packer = Packer::new(corpus, &search.scores, limit);
+    packer.since(count);
+    search.take_close_matches(&mut packer.selection);
+    packer.newest(count, 1.);
+    packer.selection
+}
+
+struct Packer<'a, 'b> {
     corpus: &'a Corpus,
-    matches: Matches,
+    /// For each excerpt, how well it matches the question.
+    scores: &'b [f32],
     selection: Selection<'a>,
 }
 
-impl<'a> Packer<'a> {
-    pub fn new(index: &'a Index, matches: Matches, limit: Size) -> Self {
-        Self { index, corpus: &index.corpus, matches, selection: Selection::new(&index.corpus, limit) }
+impl<'a, 'b> Packer<'a, 'b> {
+    fn new(corpus: &'a Corpus, scores: &'b [f32], limit: Size) -> Self {
+        Self { corpus, scores, selection: Selection::continuous(corpus, limit) }
     }
 
-    /// A snapshot that stands alone.
-    pub fn snapshot(mut self) -> String {
-        let corpus = self.corpus;
-        self.latest(0);
-        let hits = best(&self.matches.own, (self.capacity() as f32 * BEST_MATCHES) as usize);
-        self.take(hits.into_iter().filter(|&hit| !corpus.item_of(hit).outdated), BEST_MATCHES);
-        for (kind, share) in SHARES {
-            self.share_of(kind, share);
-        }
-        self.newest(0, NEWEST);
-        self.take(self.index.ranked(&self.matches, self.capacity(), |_| true), 1.);
-        self.newest(0, 1.);
-        self.selection.write()
+    fn since(&mut self, count: usize) {
+        self.latest(count);
+        self.newest(count, SINCE);
     }
 
-    /// What a prefix that ends before entry `from` lacks: what happened since, and compacted history that matches.
-    pub fn supplement(mut self, from: usize) -> String {
-        self.latest(from);
-        self.newest(from, SINCE_PREFIX);
-        let (corpus, own) = (self.corpus, &self.matches.own);
-        let is_recalled = |at: usize| {
-            let near = &own[at.saturating_sub(1)..own.len().min(at + 2)];
-            corpus.item_of(at).age == Age::Earlier && near.iter().any(|&score| score >= MIN_RECALLED_MATCH)
-        };
-        self.take(self.index.ranked(&self.matches, self.capacity(), is_recalled), RECALLED);
-        self.selection.write()
-    }
-
-    /// The latest exchange, what is in flight, and the last tool result.
-    fn latest(&mut self, from: usize) {
-        let items = &self.corpus.items;
-        let last = |kind| {
-            items.iter().rposition(|item: &Item| item.kind() == kind && item.age != Age::InFlight && item.entry >= from)
-        };
-        for (kind, share) in
-            [(Kind::User, LATEST_MESSAGE), (Kind::Assistant, LATEST_MESSAGE), (Kind::Call, LATEST_CALL)]
-        {
+    /// The latest exchange and the last tool result, if they come after the first `count` entries.
+    fn latest(&mut self, count: usize) {
+        let items = self.corpus.items();
+        let last = |kind| items.iter().rposition(|item| item.kind() == kind).filter(|&at| items[at].is_after(count));
+        for (kind, share) in LATEST {
             if let Some(item) = last(kind) {
                 self.ends_and_matches(item, share);
             }
         }
-        let in_flight = items.iter().rev().take_while(|item| item.age == Age::InFlight).count();
-        for item in items.len() - in_flight..items.len() {
-            self.ends_and_matches(item, IN_FLIGHT / in_flight as f32);
-        }
         if let Some(result) = last(Kind::Result) {
-            let fits =
-                (self.selection.used + items[result].block.size).fits(self.selection.limit.share(LAST_RESULT_WHOLE));
+            let with_result = self.selection.used + items[result].block.size;
+            let fits = with_result.fits(self.selection.limit.share(LAST_RESULT_WHOLE));
             self.ends_and_matches(result, if fits { 1. } else { LAST_RESULT_CUT });
         }
     }
 
-    /// One item: whole if it fits in `share`, else its tail, its head and its best matches in turn.
     fn ends_and_matches(&mut self, item: usize, share: f32) {
-        let span = self.corpus.span(item);
-        let mut hits = best(&self.matches.own[span.clone()], self.capacity()).into_iter().map(|hit| span.start + hit);
-        let turns = span.clone().zip(span.clone().rev()).flat_map(|(head, tail)| [Some(tail), Some(head), hits.next()]);
-        self.take(turns.flatten(), share);
+        let order = ends_and_matches(self.corpus.span(item), self.scores, self.selection.capacity());
+        self.take(order, share);
     }
 
-    /// Openings before continuations, so that every item of the kind gets a word in. The first item, which for
-    /// requests states the task, leads; then newer before older.
+    /// The first item of the kind, which for requests states the task, leads; then newer before older.
     fn share_of(&mut self, kind: Kind, share: f32) {
-        let corpus = self.corpus;
+        let items = self.corpus.items();
         let is_wanted = |item: &Item| item.kind() == kind && (kind != Kind::Summary || item.age == Age::Current);
-        let mut items: Vec<usize> =
-            (0..corpus.items.len()).rev().filter(|&index| is_wanted(&corpus.items[index])).collect();
-        let first = items.pop();
-        let mut excerpts: Vec<_> =
-            first.into_iter().chain(items).flat_map(|item| corpus.span(item).enumerate()).collect();
-        excerpts.sort_by_key(|&(depth, _)| depth);
-        self.take(excerpts.into_iter().map(|(_, at)| at).filter(|&at| !corpus.excerpts[at].repeated), share);
+        let mut wanted = (0..items.len()).filter(|&index| is_wanted(&items[index]));
+        let first = wanted.next();
+        self.openings_first(first.into_iter().chain(wanted.rev()), share);
     }
 
-    fn newest(&mut self, from: usize, share: f32) {
+    fn turn_thinking(&mut self) {
+        let items = self.corpus.items();
+        let turn = (0..items.len()).rev().take_while(|&index| items[index].kind() != Kind::User);
+        self.openings_first(turn.filter(|&index| items[index].kind() == Kind::Thinking), TURN_THINKING);
+    }
+
+    /// Openings before continuations, so that every item gets a word in.
+    fn openings_first(&mut self, items: impl Iterator<Item = usize>, share: f32) {
         let corpus = self.corpus;
-        let since = (0..corpus.excerpts.len()).rev().take_while(|&at| corpus.item_of(at).entry >= from);
-        self.take(since.filter(|&at| !corpus.excerpts[at].repeated), share);
+        let mut excerpts: Vec<(usize, usize)> = items.flat_map(|item| corpus.span(item).enumerate()).collect();
+        excerpts.sort_by_key(|&(depth, _)| depth);
+        self.take(excerpts.into_iter().map(|(_, at)| at).filter(|&at| !corpus.excerpts[at].is_repeated), share);
     }
 
-    /// Takes excerpts in order until `share` of the budget is spent or one does not fit.
+    /// Backwards from the end, as far as the first `count` entries.
+    fn newest(&mut self, count: usize, share: f32) {
+        let corpus = self.corpus;
+        let since = (0..corpus.excerpts.len()).rev().take_while(|&at| corpus.item_of(at).is_after(count));
+        self.take(since.filter(|&at| !corpus.excerpts[at].is_filler()), share);
+    }
+
     fn take(&mut self, excerpts: impl IntoIterator<Item = usize>, share: f32) {
-        let stop = self.selection.used + self.selection.limit.share(share);
-        for excerpt in excerpts {
-            if !self.selection.used.fits(stop) || !self.selection.add(excerpt) {
-                break;
-            }
-        }
+        self.selection.take(excerpts, self.selection.limit.share(share));
     }
+}
 
-    fn capacity(&self) -> usize {
-        self.selection.limit.chars / MIN_EXCERPT_CHARS
-    }
+/// The order in which to take an item that may not fit: its tail, its head and up to `count` matches, in turn.
+pub fn ends_and_matches(span: Range<usize>, scores: &[f32], count: usize) -> impl Iterator<Item = usize> + use<> {
+    let start = span.start;
+    let mut hits = best(&scores[span.clone()], count).into_iter().map(move |hit| start + hit);
+    span.clone().zip(span.rev()).flat_map(move |(head, tail)| [Some(tail), Some(head), hits.next()]).flatten()
 }

@@ -1,26 +1,57 @@
 //! The chosen excerpts and what they will cost once written out with headings and gap marks.
 
 use super::corpus::Corpus;
-use super::outline::HEADING_MARK;
+use super::heading::{disarmed, heading};
+use super::shown::Shown;
 use super::size::Size;
 
-const PREFACE: &str = "(Excerpts in order; […] marks what was left out.)\n";
 const TEXT_GAP: &str = "[…]\n";
 const ITEM_GAP: &str = "§ […]\n";
+/// Few excerpts are shorter, so a budget holds at most one for each this many characters.
+const MIN_EXCERPT_CHARS: usize = 20;
 
 pub struct Selection<'a> {
-    corpus: &'a Corpus,
+    pub corpus: &'a Corpus,
     chosen: Vec<bool>,
+    /// For each item, whether any of it is chosen.
     opened: Vec<bool>,
+    /// Stands for a run of items that are left out.
+    item_gap: &'static str,
     /// Never less than the size of the written selection.
     pub used: Size,
     pub limit: Size,
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(corpus: &'a Corpus, limit: Size) -> Self {
-        let (chosen, opened) = (vec![false; corpus.excerpts.len()], vec![false; corpus.items.len()]);
-        Self { corpus, chosen, opened, used: Size::of(PREFACE) + Size::of(ITEM_GAP), limit }
+    /// One that is read as the course of the conversation, so that what it skips is marked.
+    pub fn continuous(corpus: &'a Corpus, limit: Size) -> Self {
+        Self { item_gap: ITEM_GAP, used: Size::of(ITEM_GAP), ..Self::scattered(corpus, limit) }
+    }
+
+    /// One whose items are not expected to follow each other.
+    pub fn scattered(corpus: &'a Corpus, limit: Size) -> Self {
+        let chosen = vec![false; corpus.excerpts.len()];
+        let opened = vec![false; corpus.items().len()];
+        Self { corpus, chosen, opened, item_gap: "", used: Size::default(), limit }
+    }
+
+    /// More excerpts than this are not worth ranking.
+    pub fn capacity(&self) -> usize {
+        self.limit.chars / MIN_EXCERPT_CHARS
+    }
+
+    pub fn is_whole(&self) -> bool {
+        !self.chosen.contains(&false)
+    }
+
+    /// Adds excerpts in order until they have taken `room` or one does not fit.
+    pub fn take(&mut self, excerpts: impl IntoIterator<Item = usize>, room: Size) {
+        let stop = self.used + room;
+        for excerpt in excerpts {
+            if !self.used.fits(stop) || !self.add(excerpt) {
+                break;
+            }
+        }
     }
 
     /// Adds an excerpt if there is room, and says whether the selection now has it.
@@ -28,59 +59,77 @@ impl<'a> Selection<'a> {
         if self.chosen[excerpt] {
             return true;
         }
-        let item = self.corpus.excerpts[excerpt].item;
+        let item = self.corpus.excerpts[excerpt].item();
         let span = self.corpus.span(item);
-        let (newline, mut used) = (Size::of("\n"), self.used + Size::of(self.corpus.text(excerpt)));
-        // Taking something from the middle of a gap ends that gap and leaves one on each side that is not taken.
-        let split = |used: Size, taken: &[bool], at: usize, gap: Size| {
-            let sides = [at.checked_sub(1), Some(at + 1)]
-                .into_iter()
-                .filter(|side| side.and_then(|side| taken.get(side)) == Some(&false));
-            sides.fold(used, |used, _| used + gap) - gap
-        };
-        let text_gap = Size::of(TEXT_GAP) + newline;
+        let newline = Size::of("\n");
+        let text_gap = newline + Size::of(TEXT_GAP);
+        let mut used = self.used + Size::of(self.corpus.text(excerpt));
         if !self.opened[item] {
-            used = used + Size::of(&self.corpus.items[item].heading()) + newline + text_gap;
-            used = split(used, &self.opened, item, Size::of(ITEM_GAP));
+            // An item starts as its heading and one gap, and may need a newline at its end.
+            used = used + Size::of(&self.heading(item)) + text_gap + newline;
+            used = split_gap(used, &self.opened, item, Size::of(self.item_gap));
         }
-        used = split(used, &self.chosen[span.clone()], excerpt - span.start, text_gap);
-        if used.fits(self.limit) {
-            (self.used, self.chosen[excerpt], self.opened[item]) = (used, true, true);
+        used = split_gap(used, &self.chosen[span.clone()], excerpt - span.start, text_gap);
+        if !used.fits(self.limit) {
+            return false;
         }
-        self.chosen[excerpt]
+        self.used = used;
+        self.chosen[excerpt] = true;
+        self.opened[item] = true;
+        true
     }
 
-    pub fn write(&self) -> String {
-        if !self.used.fits(self.limit) || !self.opened.contains(&true) {
-            return String::new();
+    /// Empty if nothing is chosen. What is written is added to `shown`.
+    pub fn write(&self, shown: &mut Shown) -> String {
+        let mut out = String::new();
+        if !self.opened.contains(&true) {
+            return out;
         }
-        let mut out = String::from(if self.chosen.contains(&false) { PREFACE } else { "" });
-        for (index, item) in self.corpus.items.iter().enumerate() {
-            if !self.opened[index] {
-                out.push_str(if index == 0 || self.opened[index - 1] { ITEM_GAP } else { "" });
-                continue;
+        for (item, &is_opened) in self.opened.iter().enumerate() {
+            if is_opened {
+                out.push_str(&self.heading(item));
+                out.push_str(&disarmed(&self.body(item, shown)));
+            } else if item == 0 || self.opened[item - 1] {
+                out.push_str(self.item_gap);
             }
-            let span = self.corpus.span(index);
-            let mut body = String::from("\n");
-            for excerpt in span.clone() {
-                if self.chosen[excerpt] {
-                    body.push_str(self.corpus.text(excerpt));
-                } else if excerpt == span.start || self.chosen[excerpt - 1] {
-                    end_line(&mut body);
-                    body.push_str(TEXT_GAP);
-                }
-            }
-            end_line(&mut body);
-            out.push_str(&item.heading());
-            // Text cannot pose as another speaker's heading.
-            out.push_str(&body.replace(&format!("\n{HEADING_MARK}"), "\n¶ ")[1..]);
         }
         out
     }
+
+    fn heading(&self, item: usize) -> String {
+        heading(&self.corpus.items()[item], &self.corpus.outline.project) + "\n"
+    }
+
+    fn body(&self, item: usize, shown: &mut Shown) -> String {
+        let span = self.corpus.span(item);
+        let mut body = String::new();
+        for excerpt in span.clone() {
+            if self.chosen[excerpt] {
+                body.push_str(self.corpus.text(excerpt));
+                shown.add(self.corpus, excerpt);
+            } else if excerpt == span.start || self.chosen[excerpt - 1] {
+                end_line(&mut body);
+                body.push_str(TEXT_GAP);
+            }
+        }
+        end_line(&mut body);
+        body
+    }
+}
+
+/// Taking `at` ends the gap that it was in, and leaves one on each side whose neighbour is not taken.
+fn split_gap(mut used: Size, taken: &[bool], at: usize, gap: Size) -> Size {
+    if at > 0 && !taken[at - 1] {
+        used = used + gap;
+    }
+    if at + 1 < taken.len() && !taken[at + 1] {
+        used = used + gap;
+    }
+    used - gap
 }
 
 fn end_line(text: &mut String) {
-    if !text.ends_with('\n') {
+    if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }
 }

@@ -10,19 +10,22 @@ pub type Term = u32;
 
 /// Longer runs are hashes and encoded data; nobody types them into a question.
 const MAX_WORD_BYTES: usize = 64;
+/// Pairs with a character that is a term by itself.
+const ALONE: char = ' ';
 
 /// Text is known by a 64-bit hash, which needs no copy of it and no comparison.
 pub fn fingerprint(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
+/// Numbers terms in the order that it first meets them.
 #[derive(Default)]
 pub struct Vocabulary {
     stems: HashMap<u64, Term>,
     pairs: HashMap<(char, char), Term>,
     /// A word as written, to its term: each distinct word is stemmed once.
     words: HashMap<u64, Term>,
-    /// For each term, the last text that it was found in.
+    /// For each term, the number of the last text that it was found in, which tells a repeat within a text.
     last_text: Vec<u32>,
     texts: u32,
 }
@@ -43,70 +46,91 @@ impl Vocabulary {
         let mut rest = text;
         while let Some(start) = rest.bytes().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii()) {
             rest = &rest[start..];
-            let first = rest.chars().next().unwrap_or_default();
-            let length = if is_unspaced(first) {
-                let run = rest.split(|c| !is_unspaced(c)).next().unwrap_or_default();
-                self.unspaced(run, out);
-                run.len()
-            } else {
-                let word = leading_word(rest);
-                self.identifier(word, out);
-                word.len().max(first.len_utf8())
+            let length = match simple_word(rest) {
+                Some(word) => {
+                    self.word(word, out);
+                    word.len()
+                }
+                None => self.other_start(rest, out),
             };
             rest = &rest[length..];
         }
     }
 
+    /// Takes the identifier, the unspaced run or the symbol that `text` starts with, and gives its length.
+    fn other_start(&mut self, text: &str, out: &mut Vec<Term>) -> usize {
+        let first = text.chars().next().unwrap_or_default();
+        if is_unspaced(first) {
+            let run = text.split(|c| !is_unspaced(c)).next().unwrap_or_default();
+            self.unspaced(run, out);
+            return run.len();
+        }
+        let word = leading_word(text);
+        self.identifier(word, out);
+        word.len().max(first.len_utf8())
+    }
+
     fn unspaced(&mut self, run: &str, out: &mut Vec<Term>) {
         let mut previous = None;
         for c in run.chars() {
+            if let Some(previous) = previous {
+                self.pair(previous, c, out);
+            }
             // One Han character is often a word; in Korean the first syllable may be one, before a particle.
-            let alone = (is_han(c) || previous.is_none()).then_some(' ');
-            for other in previous.into_iter().chain(alone) {
-                let next = self.size() as Term;
-                let term = *self.pairs.entry((other, c)).or_insert(next);
-                self.found(term, out);
+            if is_han(c) || previous.is_none() {
+                self.pair(ALONE, c, out);
             }
             previous = Some(c);
         }
     }
 
+    fn pair(&mut self, first: char, second: char, out: &mut Vec<Term>) {
+        let next = self.size() as Term;
+        let term = *self.pairs.entry((first, second)).or_insert(next);
+        self.found(term, out);
+    }
+
     /// `parseHTTPDate_v2` gives `parse`, `http`, `date`, `v2`, and the four as one.
     fn identifier(&mut self, word: &str, out: &mut Vec<Term>) {
-        if word.is_empty() || word.len() > MAX_WORD_BYTES {
+        if word.len() > MAX_WORD_BYTES {
             return;
         }
-        let bytes = word.as_bytes();
-        let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
-        let starts_part = |&at: &usize| {
-            bytes[at] == b'_'
-                || bytes[at].is_ascii_uppercase() && (is_lower(at - 1) || is_lower(at + 1) && is_lower(at + 2))
-        };
         let mut start = 0;
-        for end in (1..bytes.len()).filter(starts_part).chain([bytes.len()]) {
+        for end in (1..word.len()).filter(|&at| starts_part(word.as_bytes(), at)) {
             self.word(word[start..end].trim_start_matches('_'), out);
-            if end == bytes.len() && start > 0 {
-                let mut joined = [0; MAX_WORD_BYTES];
-                joined
-                    .iter_mut()
-                    .zip(bytes.iter().filter(|&&byte| byte != b'_'))
-                    .for_each(|(to, from)| *to = from.to_ascii_lowercase());
-                let term = self.stem(joined.split(|&byte| byte == 0).next().unwrap_or_default());
-                self.found(term, out);
-            }
             start = end;
+        }
+        self.word(word[start..].trim_start_matches('_'), out);
+        if start > 0 {
+            self.joined(word, out);
         }
     }
 
+    /// The same term for `maxRetries` and `MAX_RETRIES`.
+    fn joined(&mut self, word: &str, out: &mut Vec<Term>) {
+        let mut letters = [0; MAX_WORD_BYTES];
+        let mut length = 0;
+        for byte in word.bytes().filter(|&byte| byte != b'_') {
+            letters[length] = byte.to_ascii_lowercase();
+            length += 1;
+        }
+        let term = self.stem(&letters[..length]);
+        self.found(term, out);
+    }
+
     fn word(&mut self, word: &str, out: &mut Vec<Term>) {
-        if word.is_empty() {
+        if word.is_empty() || word.len() > MAX_WORD_BYTES {
             return;
         }
         let key = fingerprint(word);
-        let term = self.words.get(&key).copied().unwrap_or_else(|| {
-            let term = self.stem(Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).as_bytes());
-            *self.words.entry(key).or_insert(term)
-        });
+        let term = match self.words.get(&key) {
+            Some(&term) => term,
+            None => {
+                let term = self.stem(Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).as_bytes());
+                self.words.insert(key, term);
+                term
+            }
+        };
         self.found(term, out);
     }
 
@@ -119,10 +143,28 @@ impl Vocabulary {
         if term as usize == self.size() {
             self.last_text.push(0);
         }
-        if std::mem::replace(&mut self.last_text[term as usize], self.texts) != self.texts {
+        let last_text = &mut self.last_text[term as usize];
+        if *last_text != self.texts {
+            *last_text = self.texts;
             out.push(term);
         }
     }
+}
+
+/// The word that `text` starts with, if it is ASCII and has one part. Most are, and they take only this one pass.
+fn simple_word(text: &str) -> Option<&str> {
+    let (first, rest) = text.as_bytes().split_first()?;
+    let end = rest.iter().position(|byte| !byte.is_ascii_lowercase() && !byte.is_ascii_digit()).unwrap_or(rest.len());
+    let goes_on = rest.get(end).is_some_and(|&next| next.is_ascii_uppercase() || next == b'_' || !next.is_ascii());
+    (first.is_ascii() && !goes_on).then(|| &text[..=end])
+}
+
+/// An underscore starts a part, and so does a capital that follows a small letter or begins a word after an acronym.
+fn starts_part(word: &[u8], at: usize) -> bool {
+    let is_lower = |at: usize| word.get(at).is_some_and(u8::is_ascii_lowercase);
+    // Two small letters, so that the plural in `URLs` is no word.
+    let begins_word = || is_lower(at + 1) && is_lower(at + 2);
+    word[at] == b'_' || (word[at].is_ascii_uppercase() && (is_lower(at - 1) || begins_word()))
 }
 
 fn leading_word(text: &str) -> &str {
@@ -139,4 +181,31 @@ fn is_han(c: char) -> bool {
 fn is_unspaced(c: char) -> bool {
     !c.is_ascii()
         && (is_han(c) || matches!(c, '\u{3040}'..='\u{30ff}' | '\u{ac00}'..='\u{d7af}' | '\u{e01}'..='\u{e4e}'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_has_the_terms_of_the_words_that_should_find_it() {
+        for (text, words, is_found) in [
+            ("parseHTTPDate_v2", "parse http date v2", true),
+            ("MAX_RETRIES", "maxRetries", true),
+            ("the URLs", "url", true),
+            ("Migrations failed", "migration fails", true),
+            ("Café crème", "café", true),
+            ("café", "caf", false),
+            ("端口8443已占用", "8443 占用", true),
+            ("서울에서", "서울", true),
+            (&"f".repeat(65), &"f".repeat(64), false),
+        ] {
+            let mut vocabulary = Vocabulary::default();
+            let mut of_text = Vec::new();
+            let mut of_words = Vec::new();
+            vocabulary.terms(text, &mut of_text);
+            vocabulary.terms(words, &mut of_words);
+            assert_eq!(of_words.iter().all(|term| of_text.contains(term)), is_found, "{words} in {text}");
+        }
+    }
 }

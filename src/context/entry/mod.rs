@@ -1,0 +1,115 @@
+//! A session entry, reduced to the blocks of text and the few facts that a snapshot can use.
+
+mod block;
+mod call;
+mod clean;
+mod field;
+mod instructions;
+mod read;
+
+use std::sync::Arc;
+
+pub use block::{Action, Block, Kind, Subject};
+pub use field::Field;
+use field::{Meter, Metered};
+pub use instructions::WORKING_DIRECTORY;
+
+/// Far more than any model's window, and little enough to copy a few times over in a small address space.
+pub const MAX_ENTRY_BYTES: usize = 128_000_000;
+
+#[derive(Clone, Default)]
+pub enum BranchChange {
+    #[default]
+    None,
+    /// The main agent no longer sees what comes before this entry's id.
+    Compacts { first_kept: String },
+    /// The blocks stand in for those of an earlier entry.
+    Edits { target: String },
+}
+
+/// How a reply, a call or a command ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Outcome {
+    #[default]
+    Done,
+    Failed,
+    /// A reply that the user stopped.
+    Aborted,
+    /// A reply that reached the model's output limit.
+    CutOff,
+    /// A shell run that the user stopped.
+    Cancelled,
+    /// A call in a reply that failed or was aborted.
+    NotRun,
+    /// A call that is still running or that pi exited during, or a shell run that gave no exit code.
+    NoResult,
+}
+
+/// What the requests behind an entry used. Floats, as JavaScript gives them, so that no sum overflows.
+#[derive(Clone, Copy, Default)]
+pub struct Spent {
+    pub input: f64,
+    pub output: f64,
+    pub cache_read: f64,
+    pub cache_write: f64,
+    pub dollars: f64,
+}
+
+/// A clone shares its blocks.
+#[derive(Clone, Default)]
+pub struct Entry {
+    pub id: String,
+    pub(super) timestamp: Option<String>,
+    pub(super) blocks: Vec<Arc<Block>>,
+    pub(super) change: BranchChange,
+    pub(super) outcome: Outcome,
+    /// `provider/id` of the model that wrote this reply, or that the user switched to. Otherwise empty.
+    pub(super) model: String,
+    pub(super) spent: Spent,
+    /// About how much memory reading it took. Over `MAX_ENTRY_BYTES`, reading stopped and nothing was kept.
+    pub(super) bytes: usize,
+}
+
+impl Entry {
+    /// An unknown or malformed entry has no blocks.
+    pub fn read(entry: &impl Field) -> Self {
+        let meter = Meter::new(MAX_ENTRY_BYTES);
+        let entry = Metered::new(entry.clone(), &meter);
+        let id = entry.string(c"id").unwrap_or_default();
+        let timestamp = entry.string(c"timestamp");
+        let contents = read::contents(&entry).filter(|_| !meter.is_spent()).unwrap_or_default();
+        Self { id, timestamp, bytes: meter.used(), ..contents }
+    }
+
+    pub(super) fn system_prompt(prompt: &str) -> Self {
+        Self::of(instructions::of_prompt(prompt))
+    }
+
+    fn of(blocks: impl IntoIterator<Item = Block>) -> Self {
+        Self { blocks: blocks.into_iter().map(Arc::new).collect(), ..Self::default() }
+    }
+
+    /// Whether this is a message that an extension put into the conversation.
+    pub fn is_from_extension(&self) -> bool {
+        self.holds(Kind::Extension)
+    }
+
+    pub(super) fn holds(&self, kind: Kind) -> bool {
+        self.blocks.iter().any(|block| block.kind == kind)
+    }
+
+    /// Every string from a user, a tool or a model that can reach a snapshot, each one whole and none empty.
+    pub fn texts(&self) -> Vec<&str> {
+        let model = Some(self.model.as_str()).filter(|model| !model.is_empty());
+        self.blocks.iter().flat_map(|block| block.texts()).chain(model).collect()
+    }
+
+    /// The same entry with `texts` in place of those that [`Self::texts`] gives, in that order. An empty text hides
+    /// its block, and one that is missing counts as empty.
+    pub fn with_texts(&self, texts: Vec<String>) -> Self {
+        let mut texts = texts.into_iter();
+        let blocks = self.blocks.iter().map(|block| block.with_texts(&mut texts)).collect();
+        let model = block::replacement(&self.model, &mut texts);
+        Self { blocks, model, ..self.clone() }
+    }
+}
