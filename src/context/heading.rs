@@ -1,5 +1,7 @@
 //! The line above each item: its entry's number, who speaks, and all that an excerpt of it would not tell.
 
+use std::borrow::Cow;
+
 use super::entry::{Action, Kind, Outcome, Subject};
 use super::outline::{Age, Item};
 use super::passage;
@@ -26,7 +28,10 @@ pub fn heading(item: &Item, project: &Project) -> String {
 }
 
 /// `text` with no line that could pass for a heading, at the same size.
-pub fn disarmed(text: &str) -> String {
+pub fn disarmed(text: &str) -> Cow<'_, str> {
+    if !text.contains(MARK) {
+        return text.into();
+    }
     let disarm = |line: &str| line.strip_prefix(MARK).map_or_else(|| line.to_owned(), |rest| format!("¶{rest}"));
     text.split_inclusive('\n').map(disarm).collect()
 }

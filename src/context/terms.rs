@@ -114,7 +114,7 @@ impl Vocabulary {
             letters[length] = byte.to_ascii_lowercase();
             length += 1;
         }
-        let term = self.stem(&letters[..length]);
+        let term = self.term_of_stem(&letters[..length]);
         self.found(term, out);
     }
 
@@ -126,7 +126,7 @@ impl Vocabulary {
         let term = match self.words.get(&key) {
             Some(&term) => term,
             None => {
-                let term = self.stem(Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).as_bytes());
+                let term = self.term_of_stem(stem_of(word).as_bytes());
                 self.words.insert(key, term);
                 term
             }
@@ -134,7 +134,7 @@ impl Vocabulary {
         self.found(term, out);
     }
 
-    fn stem(&mut self, stem: &[u8]) -> Term {
+    fn term_of_stem(&mut self, stem: &[u8]) -> Term {
         let next = self.size() as Term;
         *self.stems.entry(fingerprint(stem)).or_insert(next)
     }
@@ -149,6 +149,15 @@ impl Vocabulary {
             out.push(term);
         }
     }
+}
+
+fn stem_of(word: &str) -> String {
+    let word = word.to_lowercase();
+    // Stemming is slow, and logs are full of numbers, which have no English ending to lose.
+    if !word.ends_with(|c: char| c.is_ascii_alphabetic()) {
+        return word;
+    }
+    Stemmer::create(Algorithm::English).stem(&word).into_owned()
 }
 
 /// The word that `text` starts with, if it is ASCII and has one part. Most are, and they take only this one pass.
