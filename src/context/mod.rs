@@ -158,14 +158,6 @@ impl Conversation {
         index
     }
 
-    pub fn leaf_id(&self) -> Option<&str> {
-        self.branch.last().map(|entry| entry.id.as_str())
-    }
-
-    pub fn contains(&self, id: &str) -> bool {
-        self.branch.iter().rev().any(|entry| entry.id == id)
-    }
-
     pub fn chars(&self) -> usize {
         self.chars
     }
