@@ -7,27 +7,62 @@ use std::borrow::Cow;
 /// It works a character at a time, so no split of a sequence across deltas gets past it, and an
 /// unterminated sequence cannot swallow the text after it.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| c.is_control() && c != '\n' && c != '\t';
-    // Control characters are single bytes below a space, DEL, or start with 0xc2.
-    let may_be_unsafe = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\t') | (byte == 0x7f) | (byte == 0xc2);
-    if !text.bytes().fold(false, |found, byte| found | may_be_unsafe(byte)) {
+    if !may_have_controls(text) {
         return Cow::Borrowed(text);
     }
-    let sign = |c: char| match c {
+    Cow::Owned(text.chars().filter_map(shown).collect())
+}
+
+/// Control characters are single bytes below a space, DEL, or start with 0xc2. With no early exit and no `||`, the
+/// compiler checks many bytes at a time.
+fn may_have_controls(text: &str) -> bool {
+    let is_suspect = |byte: u8| ((byte < b' ') & (byte != b'\n') & (byte != b'\t')) | (byte == 0x7f) | (byte == 0xc2);
+    text.bytes().fold(false, |found, byte| found | is_suspect(byte))
+}
+
+fn shown(c: char) -> Option<char> {
+    match c {
         '\r' => None,
-        c if !is_unsafe(c) => Some(c),
-        '\0'..='\x1f' => char::from_u32('␀' as u32 + c as u32),
-        _ => Some(char::REPLACEMENT_CHARACTER),
-    };
-    Cow::Owned(text.chars().filter_map(sign).collect())
+        '\n' | '\t' => Some(c),
+        // Unicode has a picture of each of these, in the same order.
+        '\0'..='\x1f' => char::from_u32(u32::from('␀') + u32::from(c)),
+        _ if c.is_control() => Some(char::REPLACEMENT_CHARACTER),
+        _ => Some(c),
+    }
 }
 
 /// `text` on one line of at most `max` characters, with an ellipsis where it was cut.
 pub fn one_line(text: &str, max: usize) -> String {
-    let mut chars = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let spaced_words = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars()));
+    let mut chars = spaced_words.skip(1);
     let mut line: String = chars.by_ref().take(max).collect();
     if chars.next().is_some() {
         line.push('…');
     }
     printable(&line).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_control_character_reaches_the_terminal() {
+        for (text, expected) in [
+            ("a\tb\r\n汉 £", "a\tb\n汉 £"),
+            ("\x1b]52;c;x\x07", "␛]52;c;x␇"),
+            ("a\x7f", "a\u{fffd}"),
+            ("\u{9b}2J", "\u{fffd}2J"),
+        ] {
+            assert_eq!(printable(text), expected);
+        }
+    }
+
+    #[test]
+    fn a_line_gets_an_ellipsis_only_where_it_was_cut() {
+        for (text, expected) in [(" 一 \n\t二三 ", "一 二三"), ("一 二三四", "一 二三…"), ("\x1b", "␛")]
+        {
+            assert_eq!(one_line(text, 4), expected);
+        }
+    }
 }
