@@ -2,15 +2,18 @@
 
 use std::ops::ControlFlow;
 
-use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::wire::{HttpRequest, Wire, only_text, parse, stream_error};
-use crate::ask::draft::Draft;
-use crate::ask::transport::{Prompt, ToolCall};
-use crate::ask::{StopReason, Target, fault};
+use super::calls::Label;
+use super::content::{cache_up_to, only_text, parts, text_part};
+use super::json::{Json, Object};
+use super::reply::Reply;
+use super::usage;
+use super::wire::{Event, HttpRequest, UNNAMED, Wire};
+use crate::ask::transport::{Prompt, Tool};
+use crate::ask::{Target, fault};
 use crate::failure::Result;
-use crate::model::ThinkingLevel;
+use crate::model::{Model, ThinkingLevel};
 
 /// The API requires a limit, and every Claude model allows this one.
 const DEFAULT_MAX_TOKENS: usize = 4096;
@@ -21,126 +24,207 @@ pub struct Messages;
 
 impl Wire for Messages {
     fn flags(&self) -> &'static [&'static str] {
-        &["forceAdaptiveThinking", "supportsMidConvoEffort"]
+        &[
+            "forceAdaptiveThinking",
+            "supportsCacheControlOnTools",
+            "supportsEagerToolInputStreaming",
+            "supportsMidConvoEffort",
+        ]
     }
 
     fn matches_pi(&self, target: &Target) -> bool {
         let is_subscription_token = target.api_key().is_some_and(|key| key.contains("sk-ant-oat"));
-        let model = &target.model;
-        !is_subscription_token
-            && (model.flag("supportsMidConvoEffort") != Some(true) || model.flag("forceAdaptiveThinking") == Some(true))
+        if is_subscription_token {
+            return false;
+        }
+        !takes_effort_by_message(&target.model) || is_adaptive(&target.model)
     }
 
     fn request(&self, target: &Target, prompt: &Prompt) -> HttpRequest {
         let model = &target.model;
-        let level = target.level();
         let max_tokens = prompt.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
+        let mut system = text_part(&prompt.system);
+        if prompt.writes_cache {
+            cache_up_to(Some(&mut system));
+        }
         let mut body = json!({
             "model": model.id,
-            "system": [{ "type": "text", "text": prompt.system }],
-            "messages": [{ "role": "user", "content": only_text(prompt) }],
+            "system": [system],
+            "messages": [{ "role": "user", "content": content(model, prompt) }],
             "max_tokens": max_tokens,
             "stream": true,
         });
-        let (effort, budget) = match level {
-            ThinkingLevel::Minimal => ("low", MIN_BUDGET),
-            ThinkingLevel::Low => ("low", 2048),
-            ThinkingLevel::Medium => ("medium", 8192),
-            _ => ("high", 16_384),
-        };
-        let effort = model.effort(level).unwrap_or(effort);
-        let effort_by_message = model.flag("supportsMidConvoEffort") == Some(true);
-        let mut beta = effort_by_message
-            .then_some("mid-conversation-output-config-2026-07-01,thinking-binding-controls-2026-08-01");
-        if level == ThinkingLevel::Off {
-            if model.reasoning {
-                body["thinking"] = json!({ "type": "disabled" });
+        if !prompt.tools.is_empty() {
+            body["tools"] = tools(model, prompt);
+            if prompt.must_answer {
+                body["tool_choice"] = json!({ "type": "none" });
             }
-        } else if effort_by_message {
-            let binding = json!({ "prefix_mismatch_behavior": "drop_block" });
-            body["thinking"] = json!({ "type": "adaptive", "display": "summarized", "block_binding": binding });
-            body["output_config"] = json!({ "effort": "low" });
-            body["messages"] = json!([body["messages"][0], { "role": "system", "content": [], "output_config": { "effort": effort } }]);
-        } else if model.flag("forceAdaptiveThinking") == Some(true) {
-            body["thinking"] = json!({ "type": "adaptive", "display": "summarized" });
-            body["output_config"] = json!({ "effort": effort });
-        } else {
-            let budget = budget.min(max_tokens.saturating_sub(MIN_BUDGET)).max(MIN_BUDGET);
-            body["thinking"] = json!({ "type": "enabled", "budget_tokens": budget, "display": "summarized" });
-            beta = Some("interleaved-thinking-2025-05-14");
         }
-        let headers =
-            [("anthropic-version", Some("2023-06-01")), ("anthropic-beta", beta), ("x-api-key", target.api_key())];
-        let headers = headers.into_iter().filter_map(|(name, value)| Some((name, value?.to_owned()))).collect();
-        HttpRequest { path: "/v1/messages?beta=true".into(), headers, body }
+        add_thinking(&mut body, target, max_tokens);
+        HttpRequest { path: "/v1/messages?beta=true".into(), headers: headers(target, prompt), body }
     }
 
-    fn decode(&self, _: &Target, data: &str, draft: &mut Draft) -> Result<ControlFlow<()>> {
-        let event: Event = parse(data)?;
-        if let Some(usage) = event.usage.or(event.message.and_then(|message| message.usage)) {
-            let known = &mut draft.usage;
-            known.input = usage.input_tokens.unwrap_or(known.input);
-            known.output = usage.output_tokens.unwrap_or(known.output);
-            known.cache_read = usage.cache_read_input_tokens.unwrap_or(known.cache_read);
-            known.cache_write = usage.cache_creation_input_tokens.unwrap_or(known.cache_write);
-        }
-        let part = event.delta.or(event.content_block).unwrap_or_default();
-        match (event.kind.as_str(), part.kind.as_deref()) {
-            ("message_stop", _) => return Ok(ControlFlow::Break(())),
-            ("error", _) => return Err(stream_error(data)),
-            (_, Some("text" | "text_delta")) => draft.write(&part.text.unwrap_or_default())?,
-            (_, Some("thinking" | "thinking_delta" | "redacted_thinking")) => draft.think(""),
-            (_, Some("tool_use")) => draft.tool_calls.push(ToolCall::default()),
-            _ => {}
-        }
-        match part.stop_reason.as_deref() {
-            None => {}
-            Some("end_turn" | "stop_sequence" | "tool_use") => draft.stop = Some(StopReason::Stop),
-            Some("max_tokens" | "model_context_window_exceeded") => draft.stop = Some(StopReason::Length),
-            Some("refusal") => {
-                return Err(fault::refusal(
-                    &part.stop_details.and_then(|details| details.explanation).unwrap_or_default(),
-                ));
+    fn decode(&self, event: &Event, reply: &mut Reply) -> Result<ControlFlow<()>> {
+        let fields = &event.fields;
+        match &*event.kind() {
+            "message_start" => count(&fields.get("message").object().get("usage").object(), reply),
+            "content_block_start" => start_block(fields.get("index"), &fields.get("content_block").object(), reply)?,
+            "content_block_delta" => add_to_block(fields.get("index"), &fields.get("delta").object(), reply)?,
+            "message_delta" => {
+                count(&fields.get("usage").object(), reply);
+                stop(&fields.get("delta").object(), reply);
             }
-            Some(other) => return Err(stream_error(&format!("it stopped with {other}"))),
+            "message_stop" => return Ok(ControlFlow::Break(())),
+            "error" => return Err(event.error()),
+            // A gateway's error, in OpenAI's form. It counts unless an answer follows.
+            UNNAMED if event.has_error() && !reply.has_ending() => reply.end(Err(event.error())),
+            _ => {}
         }
         Ok(ControlFlow::Continue(()))
     }
+
+    fn may_hold_text(&self, event_name: &str) -> bool {
+        matches!(event_name, "content_block_start" | "content_block_delta")
+    }
 }
 
-#[derive(Deserialize)]
-struct Event {
-    #[serde(rename = "type", default)]
-    kind: String,
-    message: Option<Message>,
-    content_block: Option<Part>,
-    delta: Option<Part>,
-    usage: Option<Usage>,
+fn is_adaptive(model: &Model) -> bool {
+    model.flag("forceAdaptiveThinking") == Some(true)
 }
 
-#[derive(Deserialize)]
-struct Message {
-    usage: Option<Usage>,
+fn takes_effort_by_message(model: &Model) -> bool {
+    model.flag("supportsMidConvoEffort") == Some(true)
 }
 
-#[derive(Default, Deserialize)]
-struct Part {
-    #[serde(rename = "type")]
-    kind: Option<String>,
-    text: Option<String>,
-    stop_reason: Option<String>,
-    stop_details: Option<StopDetails>,
+fn streams_arguments_eagerly(model: &Model) -> bool {
+    model.flag("supportsEagerToolInputStreaming") != Some(false)
 }
 
-#[derive(Deserialize)]
-struct StopDetails {
-    explanation: Option<String>,
+fn headers(target: &Target, prompt: &Prompt) -> Vec<(&'static str, String)> {
+    let model = &target.model;
+    let mut betas = Vec::new();
+    if !prompt.tools.is_empty() && !streams_arguments_eagerly(model) {
+        betas.push("fine-grained-tool-streaming-2025-05-14");
+    }
+    if takes_effort_by_message(model) {
+        betas.extend(["mid-conversation-output-config-2026-07-01", "thinking-binding-controls-2026-08-01"]);
+    } else if target.level() != ThinkingLevel::Off && !is_adaptive(model) {
+        betas.push("interleaved-thinking-2025-05-14");
+    }
+    let mut headers = vec![("anthropic-version", "2023-06-01".to_owned())];
+    if !betas.is_empty() {
+        headers.push(("anthropic-beta", betas.join(",")));
+    }
+    if let Some(key) = target.api_key() {
+        headers.push(("x-api-key", key.to_owned()));
+    }
+    headers
 }
 
-#[derive(Deserialize)]
-struct Usage {
-    input_tokens: Option<u32>,
-    output_tokens: Option<u32>,
-    cache_read_input_tokens: Option<u32>,
-    cache_creation_input_tokens: Option<u32>,
+fn content(model: &Model, prompt: &Prompt) -> Value {
+    if let Some(text) = only_text(prompt)
+        && !prompt.writes_cache
+    {
+        return text.into();
+    }
+    let mut parts = parts(
+        model,
+        prompt,
+        text_part,
+        |mime_type, data| json!({ "type": "image", "source": { "type": "base64", "media_type": mime_type, "data": data } }),
+    );
+    if prompt.writes_cache {
+        cache_up_to(parts.last_mut());
+    }
+    parts.into()
+}
+
+fn tools(model: &Model, prompt: &Prompt) -> Value {
+    let declare = |tool: &Tool| {
+        let mut declared =
+            json!({ "name": tool.name, "description": tool.description, "input_schema": tool.parameters });
+        if streams_arguments_eagerly(model) {
+            declared["eager_input_streaming"] = json!(true);
+        }
+        declared
+    };
+    let mut tools: Vec<Value> = prompt.tools.iter().map(declare).collect();
+    if prompt.writes_cache && model.flag("supportsCacheControlOnTools") != Some(false) {
+        cache_up_to(tools.last_mut());
+    }
+    tools.into()
+}
+
+fn add_thinking(body: &mut Value, target: &Target, max_tokens: usize) {
+    let model = &target.model;
+    let level = target.level();
+    let (usual_effort, budget) = match level {
+        ThinkingLevel::Off if model.reasoning => {
+            body["thinking"] = json!({ "type": "disabled" });
+            return;
+        }
+        ThinkingLevel::Off => return,
+        ThinkingLevel::Minimal => ("low", MIN_BUDGET),
+        ThinkingLevel::Low => ("low", 2048),
+        ThinkingLevel::Medium => ("medium", 8192),
+        ThinkingLevel::High | ThinkingLevel::Xhigh | ThinkingLevel::Max => ("high", 16_384),
+    };
+    let effort = json!({ "effort": model.effort(level).unwrap_or(usual_effort) });
+    if takes_effort_by_message(model) {
+        let binding = json!({ "prefix_mismatch_behavior": "drop_block" });
+        body["thinking"] = json!({ "type": "adaptive", "display": "summarized", "block_binding": binding });
+        // The request's own effort is part of what is cached, so it stays the same and a message overrides it.
+        body["output_config"] = json!({ "effort": "low" });
+        let question = body["messages"][0].take();
+        body["messages"] = vec![question, json!({ "role": "system", "content": [], "output_config": effort })].into();
+    } else if is_adaptive(model) {
+        body["thinking"] = json!({ "type": "adaptive", "display": "summarized" });
+        body["output_config"] = effort;
+    } else {
+        let budget = budget.min(max_tokens.saturating_sub(MIN_BUDGET)).max(MIN_BUDGET);
+        body["thinking"] = json!({ "type": "enabled", "budget_tokens": budget, "display": "summarized" });
+    }
+}
+
+fn start_block(index: Json, block: &Object, reply: &mut Reply) -> Result<()> {
+    match &*block.get("type").text() {
+        "text" => {
+            reply.start_block();
+            reply.say(block.get("text"))?;
+        }
+        "thinking" | "redacted_thinking" => reply.think(block.get("thinking")),
+        "tool_use" => {
+            let label = Label { index, id: block.get("id"), name: block.get("name") };
+            reply.calls().replace(label, block.get("input"));
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn add_to_block(index: Json, delta: &Object, reply: &mut Reply) -> Result<()> {
+    match &*delta.get("type").text() {
+        "text_delta" => reply.say(delta.get("text"))?,
+        "thinking_delta" => reply.think(delta.get("thinking")),
+        "input_json_delta" => reply.calls().append(Label { index, ..Label::default() }, delta.get("partial_json")),
+        _ => {}
+    }
+    Ok(())
+}
+
+fn stop(delta: &Object, reply: &mut Reply) {
+    match &*delta.get("stop_reason").text() {
+        "refusal" => reply.end(Err(fault::refusal(&delta.get("stop_details").object().get("explanation").text()))),
+        reason => reply.stop(reason),
+    }
+}
+
+/// Each event gives only the counts that it knows.
+fn count(counts: &Object, reply: &mut Reply) {
+    let known = &mut reply.draft.usage;
+    known.input = counts.get("input_tokens").count().unwrap_or(known.input);
+    known.output = counts.get("output_tokens").count().unwrap_or(known.output);
+    known.cache_read = counts.get("cache_read_input_tokens").count().unwrap_or(known.cache_read);
+    known.cache_write = counts.get("cache_creation_input_tokens").count().unwrap_or(known.cache_write);
+    known.cost = usage::billed(reply.target, counts).unwrap_or(0.);
 }

@@ -2,54 +2,47 @@
 
 use std::ops::ControlFlow;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::wire::{HttpRequest, Wire, bearer, only_text, parse, stream_error};
-use crate::ask::draft::Draft;
-use crate::ask::transport::{Prompt, ToolCall};
-use crate::ask::{StopReason, Target, fault};
+use super::calls::Label;
+use super::content::{bearer, cache_up_to, data_url, only_text, parts, text_part};
+use super::json::Object;
+use super::reply::Reply;
+use super::usage;
+use super::wire::{Event, HttpRequest, Wire};
+use crate::ask::Target;
+use crate::ask::transport::{Prompt, Tool};
 use crate::failure::Result;
-use crate::model::{self, ThinkingLevel};
+use crate::model::{Model, ThinkingLevel};
+
+/// Some servers send the same thinking under two of these names.
+const THINKING_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "reasoning_text"];
 
 pub struct Completions;
-
-fn thinking_format(target: &Target) -> &str {
-    let vendor = ["deepseek", "openrouter"].into_iter().find(|&vendor| target.model.provider == vendor);
-    target.model.choice("thinkingFormat").or(vendor).unwrap_or("openai")
-}
 
 impl Wire for Completions {
     fn flags(&self) -> &'static [&'static str] {
         &[
+            "cacheControlFormat",
             "maxTokensField",
             "supportsDeveloperRole",
             "supportsFinishReason",
             "supportsReasoningEffort",
             "supportsStore",
+            "supportsStrictMode",
             "supportsUsageInStreaming",
             "thinkingFormat",
         ]
     }
 
     fn matches_pi(&self, target: &Target) -> bool {
-        matches!(thinking_format(target), "openai" | "openrouter" | "deepseek")
+        matches!(thinking_format(&target.model), "openai" | "openrouter" | "deepseek")
     }
 
     fn request(&self, target: &Target, prompt: &Prompt) -> HttpRequest {
         let model = &target.model;
-        let level = target.level();
         let is_deepseek = model.provider == "deepseek";
-        let as_developer = model.reasoning && model.flag("supportsDeveloperRole").unwrap_or(model.provider == "openai");
-        let mut body = json!({
-            "model": model.id,
-            "messages": [
-                { "role": if as_developer { "developer" } else { "system" }, "content": prompt.system },
-                { "role": "user", "content": only_text(prompt) },
-            ],
-            "stream": true,
-        });
+        let mut body = json!({ "model": model.id, "messages": messages(model, prompt), "stream": true });
         if model.flag("supportsUsageInStreaming") != Some(false) {
             body["stream_options"] = json!({ "include_usage": true });
         }
@@ -57,122 +50,131 @@ impl Wire for Completions {
             body["store"] = json!(false);
         }
         if let Some(tokens) = prompt.max_tokens {
-            let is_old_name = model.choice("maxTokensField").map_or(is_deepseek, |field| field == "max_tokens");
-            body[if is_old_name { "max_tokens" } else { "max_completion_tokens" }] = json!(tokens);
+            let has_old_name = model.choice("maxTokensField").map_or(is_deepseek, |field| field == "max_tokens");
+            let field = if has_old_name { "max_tokens" } else { "max_completion_tokens" };
+            body[field] = json!(tokens);
+        }
+        if !prompt.tools.is_empty() {
+            body["tools"] = tools(model, prompt);
+            if prompt.must_answer {
+                body["tool_choice"] = json!("none");
+            }
         }
         if model.reasoning {
-            let thinks = level != ThinkingLevel::Off;
-            let mut effort = model.effort(level).or(thinks.then(|| level.name()));
-            match thinking_format(target) {
-                "openrouter" => body["reasoning"] = json!({ "effort": effort.take().unwrap_or("none") }),
-                "deepseek" => {
-                    body["thinking"] = json!({ "type": if thinks { "enabled" } else { "disabled" } });
-                    effort = effort.filter(|_| thinks);
-                }
-                _ => {}
-            }
-            if let Some(effort) = effort.filter(|_| model.flag("supportsReasoningEffort") != Some(false)) {
-                body["reasoning_effort"] = json!(effort);
-            }
+            add_thinking(&mut body, model, target.level());
         }
         HttpRequest { path: "/chat/completions".into(), headers: bearer(target), body }
     }
 
-    fn decode(&self, target: &Target, data: &str, draft: &mut Draft) -> Result<ControlFlow<()>> {
-        if data.trim() == "[DONE]" {
-            if target.model.flag("supportsFinishReason") == Some(false) {
-                draft.stop.get_or_insert(StopReason::Stop);
-            }
-            return Ok(ControlFlow::Break(()));
+    fn decode(&self, event: &Event, reply: &mut Reply) -> Result<ControlFlow<()>> {
+        if event.has_error() {
+            return Err(event.error());
         }
-        let chunk: Chunk = parse(data)?;
-        if chunk.error.is_some() {
-            return Err(stream_error(data));
+        let choice = event.fields.get("choices").first().object();
+        // Kimi puts the usage inside the choice.
+        if let Some(counts) = [event.fields.get("usage"), choice.get("usage")].into_iter().find(|usage| usage.is_set())
+        {
+            count(&counts.object(), reply);
         }
-        if let Some(usage) = chunk.usage {
-            draft.usage = usage.into();
-        }
-        let Some(choice) = chunk.choices.into_iter().flatten().next() else { return Ok(ControlFlow::Continue(())) };
-        let delta = choice.delta.unwrap_or_default();
-        draft.write(&delta.content.unwrap_or_default())?;
-        if [delta.reasoning_content, delta.reasoning].iter().flatten().any(|text| !text.is_empty()) {
-            draft.think("");
-        }
-        if delta.tool_calls.is_some_and(|calls| !calls.is_empty()) {
-            draft.tool_calls.push(ToolCall::default());
-        }
-        if delta.refusal.is_some_and(|text| !text.is_empty()) {
-            return Err(fault::refusal(""));
-        }
-        match choice.finish_reason.as_deref() {
-            None | Some("") => {}
-            Some("stop" | "end" | "tool_calls" | "function_call") => draft.stop = Some(StopReason::Stop),
-            Some("length") => draft.stop = Some(StopReason::Length),
-            Some(other) => return Err(stream_error(&format!("it stopped with {other}"))),
-        }
+        add_delta(&choice.get("delta").object(), reply)?;
+        reply.stop(&choice.get("finish_reason").text());
         Ok(ControlFlow::Continue(()))
     }
-}
 
-#[derive(Deserialize)]
-struct Chunk {
-    choices: Option<Vec<Choice>>,
-    usage: Option<Usage>,
-    error: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-struct Choice {
-    delta: Option<Delta>,
-    finish_reason: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-struct Delta {
-    content: Option<String>,
-    reasoning_content: Option<String>,
-    reasoning: Option<String>,
-    refusal: Option<String>,
-    tool_calls: Option<Vec<IgnoredAny>>,
-}
-
-/// Both of OpenAI's APIs count alike, under different names.
-#[derive(Deserialize)]
-pub struct Usage {
-    prompt_tokens: Option<u32>,
-    input_tokens: Option<u32>,
-    completion_tokens: Option<u32>,
-    output_tokens: Option<u32>,
-    prompt_tokens_details: Option<Cached>,
-    input_tokens_details: Option<Cached>,
-    /// DeepSeek's.
-    prompt_cache_hit_tokens: Option<u32>,
-    /// OpenRouter's, in US dollars. Others use the name for an object.
-    cost: Option<serde_json::Value>,
-}
-
-#[derive(Default, Deserialize)]
-struct Cached {
-    cached_tokens: Option<u32>,
-    cache_write_tokens: Option<u32>,
-}
-
-impl From<Usage> for model::Usage {
-    fn from(usage: Usage) -> Self {
-        let cached = usage.prompt_tokens_details.or(usage.input_tokens_details).unwrap_or_default();
-        let cache_read = cached.cached_tokens.or(usage.prompt_cache_hit_tokens).unwrap_or(0);
-        let cache_write = cached.cache_write_tokens.unwrap_or(0);
-        Self {
-            input: usage
-                .prompt_tokens
-                .or(usage.input_tokens)
-                .unwrap_or(0)
-                .saturating_sub(cache_read)
-                .saturating_sub(cache_write),
-            output: usage.completion_tokens.or(usage.output_tokens).unwrap_or(0),
-            cache_read,
-            cache_write,
-            cost: usage.cost.and_then(|cost| cost.as_f64()).unwrap_or(0.),
-        }
+    fn states_its_ending(&self, target: &Target) -> bool {
+        target.model.flag("supportsFinishReason") != Some(false)
     }
+}
+
+fn thinking_format(model: &Model) -> &str {
+    match (model.choice("thinkingFormat"), model.provider.as_str()) {
+        (Some(format), _) => format,
+        (None, vendor @ ("deepseek" | "openrouter")) => vendor,
+        (None, _) => "openai",
+    }
+}
+
+/// Most servers cache unasked. Claude behind a gateway must be asked, in Anthropic's way.
+fn asks_for_cache(model: &Model, prompt: &Prompt) -> bool {
+    let is_claude_on_openrouter = model.provider == "openrouter" && model.id.starts_with("anthropic/");
+    let must_ask = model.choice("cacheControlFormat").map_or(is_claude_on_openrouter, |format| format == "anthropic");
+    prompt.writes_cache && must_ask
+}
+
+fn messages(model: &Model, prompt: &Prompt) -> Value {
+    let as_developer = model.reasoning && model.flag("supportsDeveloperRole").unwrap_or(model.provider == "openai");
+    let role = if as_developer { "developer" } else { "system" };
+    let mut parts = parts(
+        model,
+        prompt,
+        text_part,
+        |mime_type, data| json!({ "type": "image_url", "image_url": { "url": data_url(mime_type, data) } }),
+    );
+    if asks_for_cache(model, prompt) {
+        let mut system = text_part(&prompt.system);
+        cache_up_to(Some(&mut system));
+        // Gateways take the mark only on text.
+        cache_up_to(parts.iter_mut().rfind(|part| part["type"] == "text"));
+        return json!([{ "role": role, "content": [system] }, { "role": "user", "content": parts }]);
+    }
+    let content = only_text(prompt).map_or(Value::from(parts), Value::from);
+    json!([{ "role": role, "content": prompt.system }, { "role": "user", "content": content }])
+}
+
+fn tools(model: &Model, prompt: &Prompt) -> Value {
+    let declare = |tool: &Tool| {
+        let mut function = json!({ "name": tool.name, "description": tool.description, "parameters": tool.parameters });
+        if model.flag("supportsStrictMode") == Some(true) {
+            function["strict"] = json!(false);
+        }
+        json!({ "type": "function", "function": function })
+    };
+    let mut tools: Vec<Value> = prompt.tools.iter().map(declare).collect();
+    if asks_for_cache(model, prompt) {
+        cache_up_to(tools.last_mut());
+    }
+    tools.into()
+}
+
+fn add_thinking(body: &mut Value, model: &Model, level: ThinkingLevel) {
+    let thinks = level != ThinkingLevel::Off;
+    let effort = model.effort(level).or(thinks.then(|| level.name()));
+    match thinking_format(model) {
+        "openrouter" => {
+            body["reasoning"] = json!({ "effort": effort.unwrap_or("none") });
+            return;
+        }
+        "deepseek" if !thinks => {
+            body["thinking"] = json!({ "type": "disabled" });
+            return;
+        }
+        "deepseek" => body["thinking"] = json!({ "type": "enabled" }),
+        _ => {}
+    }
+    if let Some(effort) = effort
+        && model.flag("supportsReasoningEffort") != Some(false)
+    {
+        body["reasoning_effort"] = json!(effort);
+    }
+}
+
+fn add_delta(delta: &Object, reply: &mut Reply) -> Result<()> {
+    let mut thoughts = THINKING_FIELDS.iter().map(|field| delta.get(field));
+    if let Some(thinking) = thoughts.find(|thinking| thinking.is_string() && thinking.is_set()) {
+        reply.think(thinking);
+    }
+    reply.say(delta.get("content"))?;
+    reply.refuse(delta.get("refusal"));
+    for call in delta.get("tool_calls").items() {
+        let call = call.object();
+        let function = call.get("function").object();
+        let label = Label { index: call.get("index"), id: call.get("id"), name: function.get("name") };
+        reply.calls().append(label, function.get("arguments"));
+    }
+    Ok(())
+}
+
+fn count(counts: &Object, reply: &mut Reply) {
+    reply.draft.usage = usage::openai(counts, "prompt_tokens", "completion_tokens");
+    reply.draft.usage.cost = usage::billed(reply.target, counts).unwrap_or(0.);
 }

@@ -2,16 +2,20 @@
 
 use std::ops::ControlFlow;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::wire::{HttpRequest, Wire, only_text, parse, stream_error};
-use crate::ask::draft::Draft;
-use crate::ask::transport::{Prompt, ToolCall};
-use crate::ask::{StopReason, Target, fault};
-use crate::failure::Result;
+use super::calls::Label;
+use super::content::parts;
+use super::json::Object;
+use super::reply::Reply;
+use super::wire::{Event, HttpRequest, Wire};
+use crate::ask::transport::{Prompt, Tool};
+use crate::ask::{Target, fault};
+use crate::failure::{Failure, Result};
 use crate::model::{Model, ThinkingLevel, Usage};
+
+/// The thinking budget that leaves the amount to the model.
+const MODEL_DECIDES: i32 = -1;
 
 pub struct Gemini;
 
@@ -22,9 +26,14 @@ impl Wire for Gemini {
 
     fn matches_pi(&self, target: &Target) -> bool {
         let model = &target.model;
-        let is_declared =
-            model.choice("thinkingConfig").is_some_and(|kind| kind == "level" || model.thinking_level_map.is_empty());
-        !model.id.contains('/') && (!model.reasoning || is_declared)
+        if model.id.contains('/') {
+            return false;
+        }
+        if !model.reasoning {
+            return true;
+        }
+        // Where it is not declared, pi works out a model's way of thinking from its id.
+        model.choice("thinkingConfig").is_some_and(|kind| kind == "level" || model.thinking_level_map.is_empty())
     }
 
     fn request(&self, target: &Target, prompt: &Prompt) -> HttpRequest {
@@ -36,53 +45,54 @@ impl Wire for Gemini {
         if model.reasoning {
             config["thinkingConfig"] = thinking(model, target.level());
         }
-        let body = json!({
+        let parts = parts(
+            model,
+            prompt,
+            |text| json!({ "text": text }),
+            |mime_type, data| json!({ "inlineData": { "mimeType": mime_type, "data": data } }),
+        );
+        let mut body = json!({
             "systemInstruction": { "role": "user", "parts": [{ "text": prompt.system }] },
-            "contents": [{ "role": "user", "parts": [{ "text": only_text(prompt) }] }],
+            "contents": [{ "role": "user", "parts": parts }],
             "generationConfig": config,
         });
-        let headers = target.api_key().map(|key| ("x-goog-api-key", key.to_owned())).into_iter().collect();
-        HttpRequest {
-            path: format!("/models/{}:streamGenerateContent?alt=sse", model.id.trim_start_matches("models/")),
-            headers,
-            body,
+        if !prompt.tools.is_empty() {
+            let declarations: Value = prompt.tools.iter().map(declare).collect();
+            body["tools"] = json!([{ "functionDeclarations": declarations }]);
+            if prompt.must_answer {
+                body["toolConfig"] = json!({ "functionCallingConfig": { "mode": "NONE" } });
+            }
         }
+        let path = format!("/models/{}:streamGenerateContent?alt=sse", model.id.trim_start_matches("models/"));
+        let headers = Vec::from_iter(target.api_key().map(|key| ("x-goog-api-key", key.to_owned())));
+        HttpRequest { path, headers, body }
     }
 
-    fn decode(&self, _: &Target, data: &str, draft: &mut Draft) -> Result<ControlFlow<()>> {
-        let chunk: Chunk = parse(data)?;
-        if chunk.error.is_some() {
-            return Err(stream_error(data));
-        }
-        if let Some(reason) = chunk.prompt_feedback["blockReason"].as_str() {
-            return Err(fault::refusal(&format!("the prompt was blocked for {reason}")));
-        }
-        if let Some(counts) = chunk.usage_metadata {
-            draft.usage = Usage {
-                input: counts.prompt_token_count.saturating_sub(counts.cached_content_token_count),
-                output: counts.candidates_token_count.saturating_add(counts.thoughts_token_count),
-                cache_read: counts.cached_content_token_count,
-                ..Usage::default()
-            };
-        }
-        let candidate = chunk.candidates.into_iter().next().unwrap_or_default();
-        for part in candidate.content.parts {
-            if part.thought {
-                draft.think("");
+    fn decode(&self, event: &Event, reply: &mut Reply) -> Result<ControlFlow<()>> {
+        if let Some(failure) = complaint(event) {
+            if failure.status.is_some() {
+                return Err(failure);
             }
-            if part.function_call.is_some() {
-                draft.tool_calls.push(ToolCall::default());
+            // Without a status it counts only if no answer follows.
+            if !reply.has_ending() {
+                reply.end(Err(failure));
             }
-            draft.write(if part.thought { "" } else { &part.text })?;
         }
-        match candidate.finish_reason.as_deref() {
-            None => {}
-            Some("STOP") => draft.stop = Some(StopReason::Stop),
-            Some("MAX_TOKENS") => draft.stop = Some(StopReason::Length),
-            Some(other) => return Err(stream_error(&format!("it stopped with {other}"))),
+        let counts = event.fields.get("usageMetadata");
+        if counts.is_set() {
+            reply.draft.usage = usage(&counts.object());
         }
+        let candidate = event.fields.get("candidates").first().object();
+        for part in candidate.get("content").object().get("parts").items() {
+            add_part(&part.object(), reply)?;
+        }
+        reply.stop(&candidate.get("finishReason").text());
         Ok(ControlFlow::Continue(()))
     }
+}
+
+fn declare(tool: &Tool) -> Value {
+    json!({ "name": tool.name, "description": tool.description, "parametersJsonSchema": tool.parameters })
 }
 
 /// Gemini 2.5 takes a budget of tokens, within a range for each model; later ones take a level.
@@ -92,10 +102,11 @@ fn thinking(model: &Model, level: ThinkingLevel) -> Value {
         return json!({ "thinkingBudget": 0 });
     }
     if model.choice("thinkingConfig").map_or(!is_2_5, |kind| kind == "level") {
-        return json!({ "includeThoughts": true, "thinkingLevel": model.effort(level).unwrap_or(level.name()).to_uppercase() });
+        let name = model.effort(level).unwrap_or(level.name()).to_uppercase();
+        return json!({ "includeThoughts": true, "thinkingLevel": name });
     }
     let budget = match level {
-        _ if !is_2_5 => -1,
+        _ if !is_2_5 => MODEL_DECIDES,
         ThinkingLevel::Minimal if model.id.contains("flash-lite") => 512,
         ThinkingLevel::Minimal => 128,
         ThinkingLevel::Low => 2048,
@@ -106,41 +117,39 @@ fn thinking(model: &Model, level: ThinkingLevel) -> Value {
     json!({ "includeThoughts": true, "thinkingBudget": budget })
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Chunk {
-    candidates: Vec<Candidate>,
-    usage_metadata: Option<Counts>,
-    prompt_feedback: Value,
-    error: Option<IgnoredAny>,
+fn complaint(event: &Event) -> Option<Failure> {
+    if event.has_error() {
+        return Some(event.error());
+    }
+    let reason = event.fields.get("promptFeedback").object().get("blockReason").text();
+    (!reason.is_empty()).then(|| fault::refusal(&format!("the prompt was blocked for {reason}")))
 }
 
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Candidate {
-    content: Content,
-    finish_reason: Option<String>,
+/// Gemini has no blocks: a run of text ends where thinking or a call comes between.
+fn add_part(part: &Object, reply: &mut Reply) -> Result<()> {
+    if part.get("thought").flag() == Some(true) {
+        reply.think(part.get("text"));
+        reply.start_block();
+    } else {
+        reply.say(part.get("text"))?;
+    }
+    let call = part.get("functionCall").object();
+    if call.get("name").is_set() {
+        // Each part is a whole call of its own, whatever its id.
+        let label = Label { name: call.get("name"), ..Label::default() };
+        reply.calls().replace(label, call.get("args"));
+        reply.start_block();
+    }
+    Ok(())
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Content {
-    parts: Vec<Part>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Part {
-    text: String,
-    thought: bool,
-    function_call: Option<IgnoredAny>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-struct Counts {
-    prompt_token_count: u32,
-    cached_content_token_count: u32,
-    candidates_token_count: u32,
-    thoughts_token_count: u32,
+fn usage(counts: &Object) -> Usage {
+    let count = |field| counts.get(field).count().unwrap_or(0);
+    let cache_read = count("cachedContentTokenCount");
+    Usage {
+        input: count("promptTokenCount").saturating_sub(cache_read),
+        output: count("candidatesTokenCount").saturating_add(count("thoughtsTokenCount")),
+        cache_read,
+        ..Usage::default()
+    }
 }

@@ -1,24 +1,19 @@
 //! What each protocol's file provides: it builds a request and decodes an event, with no I/O.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::json::Object;
+use super::reply::{Reply, reported_error};
 use super::{anthropic, completions, google, responses};
 use crate::ask::Target;
-use crate::ask::draft::Draft;
-use crate::ask::fault::{self, Head};
 use crate::ask::transport::Prompt;
-use crate::failure::{Code, Failure, Result};
-use crate::question::Part;
+use crate::failure::{Failure, Result};
 
-pub struct HttpRequest {
-    /// Follows the base URL.
-    pub path: String,
-    pub headers: Vec<(&'static str, String)>,
-    pub body: Value,
-}
+/// The name of an event that has no `event:` line.
+pub const UNNAMED: &str = "message";
 
 pub trait Wire: Sync {
     /// The `compat` flags that `request` and `decode` follow.
@@ -30,7 +25,17 @@ pub trait Wire: Sync {
     fn request(&self, target: &Target, prompt: &Prompt) -> HttpRequest;
 
     /// Breaks at the protocol's last event.
-    fn decode(&self, target: &Target, data: &str, draft: &mut Draft) -> Result<ControlFlow<()>>;
+    fn decode(&self, event: &Event, reply: &mut Reply) -> Result<ControlFlow<()>>;
+
+    /// Whether an answer would have a gap without the event of this name. Any other is skipped if it is malformed.
+    fn may_hold_text(&self, event_name: &str) -> bool {
+        event_name == UNNAMED
+    }
+
+    /// Whether the server says why it stopped. If not, an answer is complete when its stream ends.
+    fn states_its_ending(&self, _: &Target) -> bool {
+        true
+    }
 }
 
 pub const ALL: [(&str, &dyn Wire); 4] = [
@@ -44,22 +49,32 @@ pub fn for_api(api: &str) -> Option<&'static dyn Wire> {
     ALL.into_iter().find(|(name, _)| *name == api).map(|(_, wire)| wire)
 }
 
-pub fn parse<T: DeserializeOwned>(data: &str) -> Result<T> {
-    serde_json::from_str(data).map_err(|error| Failure::new(Code::BadResponse, format!("a malformed event ({error})")))
+pub struct HttpRequest {
+    /// Follows the base URL.
+    pub path: String,
+    pub headers: Vec<(&'static str, String)>,
+    pub body: Value,
 }
 
-/// An error sent inside a stream that began with status 200.
-pub fn stream_error(data: &str) -> Failure {
-    fault::diagnose(&Head::default(), data)
+/// A server-sent event whose data is a JSON object.
+pub struct Event<'a> {
+    pub name: &'a str,
+    pub data: &'a str,
+    pub fields: Object<'a>,
 }
 
-pub fn bearer(target: &Target) -> Vec<(&'static str, String)> {
-    target.api_key().map(|key| ("authorization", format!("Bearer {key}"))).into_iter().collect()
-}
+impl Event<'_> {
+    /// Servers state it in the data, as the event's name, or both.
+    pub fn kind(&self) -> Cow<'_, str> {
+        let stated = self.fields.get("type").text();
+        if stated.is_empty() { self.name.into() } else { stated }
+    }
 
-pub fn only_text(prompt: &Prompt) -> &str {
-    match prompt.message.as_slice() {
-        [Part::Text { text }] => text,
-        _ => unreachable!("a message has one text"),
+    pub fn has_error(&self) -> bool {
+        self.fields.get("error").is_set()
+    }
+
+    pub fn error(&self) -> Failure {
+        reported_error(&self.fields, self.data)
     }
 }

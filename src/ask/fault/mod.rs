@@ -12,6 +12,9 @@ pub use wording::{explain, headline};
 
 use crate::failure::{Code, Failure};
 
+/// Stands in place of a page, which nobody wants to read as markup.
+pub const HTML_PAGE: &str = "an HTML page came back instead of an answer";
+
 /// The start of a response.
 #[derive(Clone, Debug, Default)]
 pub struct Head {
@@ -39,7 +42,7 @@ pub fn diagnose(head: &Head, body: &str) -> Failure {
     let code = Complaint { status, own_code, words, states_a_wait: wait.is_some(), is_html }.cause();
     let message = match code {
         Code::Redirect => String::new(),
-        _ if is_html => "an HTML page came back instead of an answer".to_owned(),
+        _ if is_html => HTML_PAGE.to_owned(),
         _ => json.as_ref().and_then(stated_message).unwrap_or_else(|| body.to_owned()),
     };
     Failure { status, retry_after: head.retry_after.or(wait), ..Failure::new(code, message) }

@@ -1,0 +1,149 @@
+//! What every protocol's events come down to: text, thinking, tool calls and an ending, written to a draft.
+
+use super::calls::Calls;
+use super::halves::Halves;
+use super::json::{Json, Object};
+use crate::ask::draft::Draft;
+use crate::ask::fault::{self, Head};
+use crate::ask::{StopReason, Target};
+use crate::failure::{Code, Failure, Result};
+
+/// More than an error message shows.
+const MAX_REFUSAL_BYTES: usize = 4 << 10;
+
+/// The fields in which each protocol carries the model's words.
+const ANSWER_FIELDS: [&str; 5] = ["candidates", "choices", "content", "output", "response"];
+
+pub struct Reply<'a, 'b> {
+    pub target: &'a Target,
+    pub draft: &'a mut Draft<'b>,
+    calls: Calls,
+    text_halves: Halves,
+    thinking_halves: Halves,
+    /// What was streamed of the current block of text, and of the one before it.
+    block: String,
+    previous_block: String,
+    refusal: String,
+    /// The last one that is stated counts. An error here is not final until the stream ends.
+    ending: Option<Result<StopReason>>,
+    pieces: usize,
+}
+
+impl<'a, 'b> Reply<'a, 'b> {
+    pub fn new(target: &'a Target, draft: &'a mut Draft<'b>) -> Self {
+        Self {
+            target,
+            draft,
+            calls: Calls::default(),
+            text_halves: Halves::default(),
+            thinking_halves: Halves::default(),
+            block: String::new(),
+            previous_block: String::new(),
+            refusal: String::new(),
+            ending: None,
+            pieces: 0,
+        }
+    }
+
+    pub fn say(&mut self, piece: Json) -> Result<()> {
+        let text = piece.piece(&mut self.text_halves);
+        self.pieces += usize::from(!text.is_empty());
+        self.block.push_str(&text);
+        self.draft.write(&text)
+    }
+
+    pub fn think(&mut self, piece: Json) {
+        let text = piece.piece(&mut self.thinking_halves);
+        self.pieces += usize::from(!text.is_empty());
+        self.draft.think(&text);
+    }
+
+    pub fn calls(&mut self) -> &mut Calls {
+        self.pieces += 1;
+        &mut self.calls
+    }
+
+    pub fn start_block(&mut self) {
+        self.previous_block = std::mem::take(&mut self.block);
+        self.draft.new_paragraph();
+    }
+
+    /// Takes a block's whole text, and writes what its deltas left out. Text that was shown cannot be taken back,
+    /// so a block that contradicts its deltas changes nothing.
+    pub fn end_block(&mut self, whole: &str) -> Result<()> {
+        // Some servers end a block only after they have started the next.
+        if whole == std::mem::take(&mut self.previous_block) {
+            return Ok(());
+        }
+        if let Some(rest) = whole.strip_prefix(&self.block) {
+            self.draft.write(rest)?;
+            self.block.clear();
+            self.draft.new_paragraph();
+        }
+        Ok(())
+    }
+
+    pub fn refuse(&mut self, piece: Json) {
+        if self.refusal.len() < MAX_REFUSAL_BYTES {
+            self.refusal.push_str(&piece.text());
+        }
+    }
+
+    /// Compatible servers borrow one another's reasons, so one list serves every protocol.
+    pub fn stop(&mut self, reason: &str) {
+        let ending = match reason.to_ascii_lowercase().as_str() {
+            "" => return,
+            "end" | "end_turn" | "eos" | "pause_turn" | "stop" | "stop_sequence" => Ok(StopReason::Stop),
+            "function_call" | "tool_calls" | "tool_use" => Ok(StopReason::Stop),
+            "continuation" | "length" | "max_output_tokens" | "max_tokens" => Ok(StopReason::Length),
+            "model_context_window_exceeded" if self.draft.has_answer() => Ok(StopReason::Length),
+            _ => Err(stream_error(&format!("it stopped with {reason}"))),
+        };
+        self.end(ending);
+    }
+
+    pub fn end(&mut self, ending: Result<StopReason>) {
+        self.ending = Some(ending);
+    }
+
+    pub fn has_ending(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    pub fn has_output(&self) -> bool {
+        self.draft.has_answer() || !self.calls.is_empty()
+    }
+
+    /// Grows with each piece of text, thinking or a tool call, and not with keep-alives.
+    pub fn pieces(&self) -> usize {
+        self.pieces
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.draft.tool_calls = self.calls.finish();
+        if !self.refusal.is_empty() && !self.draft.has_answer() {
+            return Err(fault::refusal(&self.refusal));
+        }
+        self.draft.stop = self.ending.transpose()?;
+        Ok(())
+    }
+}
+
+/// An error that came with status 200.
+pub fn stream_error(text: &str) -> Failure {
+    let failure = fault::diagnose(&Head::default(), text);
+    match failure.code {
+        // It was the provider that ran out of time, not we, so another try is worth making.
+        Code::Timeout => Failure { code: Code::ServerError, ..failure },
+        _ => failure,
+    }
+}
+
+/// The error that `json` reports, where `object` is its parsed form. The model's words play no part in the verdict.
+pub fn reported_error(object: &Object, json: &str) -> Failure {
+    stream_error(if carries_an_answer(object) { object.get("error").as_written() } else { json })
+}
+
+pub fn carries_an_answer(object: &Object) -> bool {
+    ANSWER_FIELDS.iter().any(|field| object.get(field).is_set())
+}
