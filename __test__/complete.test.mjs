@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { deflateSync, gzipSync } from "node:zlib";
 import { LLMock } from "@copilotkit/aimock";
 import { completeSideQuestion } from "../index.js";
 import { APIS } from "./support/protocols.mjs";
@@ -34,6 +35,14 @@ for (const api of APIS) {
     };
     const provider = await startProvider(t, { script: [trickle] });
     assert.equal((await ask(provider.model(api))).text, "汉😀字");
+  });
+
+  test(`${api}: a leading <think> block is no part of the answer`, async (t) => {
+    const reply = (call) => call.say("<thi").say("nk>\nmull\n</think>").say("\nRun **this**").end();
+    const deltas = [];
+    const model = (await startProvider(t, { script: [reply] })).model(api);
+    const { text } = await ask(model, { onDelta: (delta) => deltas.push(delta) });
+    assert.deepEqual([text, deltas.join("")], ["Run **this**", "Run **this**"]);
   });
 
   test(`${api}: reads the stream of a server that we did not write`, async (t) => {
@@ -92,6 +101,62 @@ test("a key that the server echoes is masked, even across deltas", async (t) => 
   const onDelta = (delta) => deltas.push(delta) === 1 && call.say("456789abcdef, sk").end();
   const { text } = await ask(provider.model(), { auth: { apiKey }, onDelta });
   assert.deepEqual([text, deltas.join("")], ["key: [redacted], sk", "key: [redacted], sk"]);
+});
+
+test("a stream that is cut inside the key does not show its start", async (t) => {
+  const provider = await startProvider(t, { script: [(call) => call.say("key: sk-live-0123").cut()] });
+  await assert.rejects(ask(provider.model(), { auth: { apiKey: "sk-live-0123456789abcdef" } }), {
+    code: "incomplete",
+    partialText: "key: [redacted]",
+  });
+});
+
+test("a key in an error is masked before the message is cut, also when it is encoded", async (t) => {
+  const apiKey = "Zq8/Lm3+Vt6xR1pW9kD4hN7cY2bF5gJ0sA=";
+  const body = `${encodeURIComponent(apiKey)} ${apiKey.replace("/", "\\/")} ${btoa(apiKey)} ${"x".repeat(555)} ${apiKey}`;
+  const provider = await startProvider(t, { script: [(call) => call.response.writeHead(401).end(body)] });
+  await assert.rejects(ask(provider.model(), { auth: { apiKey } }), {
+    message: /: (\[redacted\] ){3}x+ \[redacted\]\./,
+  });
+});
+
+test("a stand-in key and an ordinary header's value are left alone", async (t) => {
+  const words = "Use token-abc123 with azure-openai";
+  const provider = await startProvider(t, { script: [words, (call) => call.fail(401, words)] });
+  const auth = { apiKey: "token-abc123", headers: { "x-portkey-provider": "azure-openai" } };
+  assert.equal((await ask(provider.model(), { auth })).text, words);
+  await assert.rejects(ask(provider.model(), { auth }), { message: new RegExp(words) });
+});
+
+for (const [encoding, compress] of Object.entries({ gzip: gzipSync, deflate: deflateSync })) {
+  test(`${encoding} that was not asked for is read`, async (t) => {
+    const reply = ({ protocol, response, usage }) =>
+      response
+        .writeHead(200, { "content-encoding": encoding })
+        .end(compress(protocol.text("packed") + protocol.end("stop", usage)));
+    const provider = await startProvider(t, { script: [reply] });
+    assert.equal((await ask(provider.model())).text, "packed");
+    assert.equal(provider.requests[0].headers["accept-encoding"], "identity");
+  });
+}
+
+test("a server that is known to state no ending has answered when its stream ends, not when it is cut", async (t) => {
+  const script = [(call) => call.say("whole").response.end(), (call) => call.say("half").cut()];
+  const model = (await startProvider(t, { script })).model(undefined, { compat: { supportsFinishReason: false } });
+  const { text, stopReason } = await ask(model);
+  assert.deepEqual([text, stopReason], ["whole", "stop"]);
+  await assert.rejects(ask(model), { code: "incomplete" });
+});
+
+test("a wait that is stated in milliseconds or in the body is known", async (t) => {
+  const details = [{ "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: "61s" }];
+  const script = [
+    (call) => call.fail(429, "Slow down", { "retry-after-ms": "61000" }),
+    (call) => call.response.writeHead(429).end(JSON.stringify({ error: { message: "Quota exceeded", details } })),
+  ];
+  const provider = await startProvider(t, { script });
+  for (const api of ["openai-completions", "google-generative-ai"])
+    await assert.rejects(ask(provider.model(api)), { code: "rate_limited", message: /a wait of 61 s/ });
 });
 
 test("an overflow is retried once with the newer half", async (t) => {

@@ -1,14 +1,11 @@
 // Wherever pi's own chat works, /btw works. Each case checks both.
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { generate } from "selfsigned";
+import { privateTls, startHttpProxy } from "./support/network.mjs";
 import { setUp } from "./support/pi.mjs";
-import { fixture, root, run, scratch, write } from "./support/system.mjs";
+import { fixture, root, scratch, write } from "./support/system.mjs";
 import { KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
 
@@ -29,48 +26,6 @@ async function both(pi, args = [], answer = "ok") {
   }
   return pi.provider.requests.at(-2);
 }
-
-/** A certificate for 127.0.0.1 from a private authority, and the environment that trusts it. */
-async function privateTls(t) {
-  const algorithm = { keyType: "ec", algorithm: "sha256" };
-  const authority = await generate([{ name: "commonName", value: "Test CA" }], {
-    ...algorithm,
-    extensions: [{ name: "basicConstraints", cA: true }],
-  });
-  const extensions = [{ name: "subjectAltName", altNames: [{ type: 7, ip: "127.0.0.1" }] }];
-  const leaf = await generate([{ name: "commonName", value: "127.0.0.1" }], {
-    ...algorithm,
-    extensions,
-    ca: { key: authority.private, cert: authority.cert },
-  });
-  return {
-    tls: { key: leaf.private, cert: leaf.cert },
-    env: { NODE_EXTRA_CA_CERTS: write(join(scratch(t), "ca.pem"), authority.cert) },
-  };
-}
-
-/** Tunnels to `origin` and nowhere else. */
-async function startProxy(t, origin) {
-  const proxy = { tunnels: 0 };
-  const server = createServer().on("connect", (_request, client) => {
-    proxy.tunnels++;
-    const upstream = connect(new URL(origin).port, "127.0.0.1", () => client.write("HTTP/1.1 200 OK\r\n\r\n"));
-    for (const [from, to] of [
-      [client, upstream],
-      [upstream, client],
-    ])
-      from.on("error", () => to.destroy()).pipe(to);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close());
-  return Object.assign(proxy, { url: `http://127.0.0.1:${server.address().port}` });
-}
-
-const fromLibrary = (pi) => {
-  const request = JSON.stringify({ model: pi.provider.model(), question: "why?", conversationContext: "" });
-  const code = `require(${JSON.stringify(root)}).completeSideQuestion(${request}).then((answer) => answer.text, (error) => error.message).then(console.log)`;
-  return run([process.execPath, "-e", code], { env: pi.env }).then(({ stdout }) => stdout.trim());
-};
 
 describe("providers", { concurrency: 3 }, () => {
   test("an extension's provider with its own API gets pi's transport setting", async (t) => {
@@ -160,11 +115,9 @@ describe("providers", { concurrency: 3 }, () => {
     );
   });
 
-  test("a private CA through NODE_EXTRA_CA_CERTS, and not without it", async (t) => {
+  test("a private CA through NODE_EXTRA_CA_CERTS", async (t) => {
     const pi = await setUp(t, await privateTls(t));
     assert.equal((await both(pi)).route, "direct");
-    delete pi.env.NODE_EXTRA_CA_CERTS;
-    assert.match(await fromLibrary(pi), /could not be reached: invalid peer certificate/);
   });
 
   test("plain HTTP on a machine with no root certificates", async (t) => {
@@ -177,19 +130,19 @@ describe("providers", { concurrency: 3 }, () => {
 
   test("HTTPS_PROXY, NO_PROXY and pi's httpProxy", async (t) => {
     const pi = await setUp(t, await privateTls(t));
-    const proxy = await startProxy(t, pi.provider.origin);
+    const proxy = await startHttpProxy(t, pi.provider.origin);
     pi.env.HTTPS_PROXY = proxy.url;
     await both(pi);
-    assert.deepEqual([await fromLibrary(pi), proxy.tunnels], ["ok", 3]);
+    assert.equal(proxy.hosts.length, 2);
 
     pi.env.NO_PROXY = "127.0.0.1";
     await both(pi);
-    assert.deepEqual([await fromLibrary(pi), proxy.tunnels], ["ok", 3]);
+    assert.equal(proxy.hosts.length, 2);
 
     pi.env.HTTPS_PROXY = pi.env.NO_PROXY = undefined;
     const settings = join(pi.agent, "settings.json");
     write(settings, { ...JSON.parse(readFileSync(settings, "utf8")), httpProxy: proxy.url });
     await both(pi);
-    assert.equal(proxy.tunnels, 5);
+    assert.equal(proxy.hosts.length, 4);
   });
 });

@@ -12,13 +12,17 @@ const message = (text) => ({
   content: [{ type: "output_text", text }],
 });
 
-/** In `end`, `stop` is "stop", "length", "tool" or "refusal". */
+/**
+ * In `end`, `stop` is "stop", "length", "tool" or "refusal". `nextBlock` takes the text so far, and starts another
+ * block of text where the protocol has blocks.
+ */
 export const protocols = {
   "openai-completions": {
     path: /\/chat\/completions$/,
     start: () => completion({ role: "assistant", content: "" }),
     thinking: (text) => completion({ reasoning_content: text }),
     text: (content) => completion({ content }),
+    nextBlock: () => "",
     tool: ({ id, name, args }) =>
       completion({
         tool_calls: [{ index: 0, id, type: "function", function: { name, arguments: JSON.stringify(args) } }],
@@ -49,6 +53,9 @@ export const protocols = {
       typed("content_block_delta", { index: 1, delta: { type: "thinking_delta", thinking } }) +
       typed("content_block_stop", { index: 1 }),
     text: (text) => typed("content_block_delta", { index: 0, delta: { type: "text_delta", text } }),
+    nextBlock: () =>
+      typed("content_block_stop", { index: 0 }) +
+      typed("content_block_start", { index: 0, content_block: { type: "text", text: "" } }),
     tool: ({ id, name, args }) =>
       typed("content_block_start", { index: 2, content_block: { type: "tool_use", id, name, input: {} } }) +
       typed("content_block_delta", {
@@ -74,6 +81,9 @@ export const protocols = {
       typed("response.output_item.added", { output_index: 1, item: { type: "reasoning", id: "rs_1", summary: [] } }) +
       typed("response.reasoning_summary_text.delta", { output_index: 1, delta }),
     text: (delta) => typed("response.output_text.delta", { output_index: 0, delta }),
+    nextBlock: (text) =>
+      typed("response.output_item.done", { output_index: 0, item: message(text) }) +
+      typed("response.output_item.added", { output_index: 0, item: { ...message(""), content: [] } }),
     tool({ id, name, args }) {
       const item = { type: "function_call", id: `fc_${id}`, call_id: id, name, arguments: JSON.stringify(args) };
       return (
@@ -104,6 +114,7 @@ export const protocols = {
     start: () => data(candidate({ text: "" })),
     thinking: (text) => data(candidate({ text, thought: true })),
     text: (text) => data(candidate({ text })),
+    nextBlock: () => data(candidate({ text: "hmm", thought: true })),
     tool: ({ id, name, args }) => data(candidate({ functionCall: { id, name, args } })),
     error: (message) => data({ error: { code: 503, status: "UNAVAILABLE", message } }),
     end: (stop, { input, output, cached }) =>

@@ -76,11 +76,17 @@ class Exchange {
 
 /**
  * Each request takes the next of `script`: text to answer with, a function of the exchange, or `HOLD`.
- * When the script has run out, `fallback` is used.
+ * When the script has run out, `fallback` is used. A `HEAD` request takes nothing, and is listed in `warmUps`.
  */
 export async function startProvider(t, { script = [], fallback = "ok", tls } = {}) {
   const requests = [];
+  const warmUps = [];
+  const connections = [];
   const handle = async (request, response) => {
+    if (request.method === "HEAD") {
+      warmUps.push(request);
+      return response.writeHead(404).end();
+    }
     const bytes = request.headers["content-encoding"] === "zstd" ? request.pipe(createZstdDecompress()) : request;
     const body = await json(bytes).catch(() => undefined);
     if (!body) return response.destroy();
@@ -90,7 +96,10 @@ export async function startProvider(t, { script = [], fallback = "ok", tls } = {
     return typeof step === "string" ? exchange.say(step).end() : step(exchange);
   };
   const server = (tls ? https.createServer(tls, handle) : http.createServer(handle)).listen(0, "127.0.0.1");
-  await once(server, "listening");
+  await once(
+    server.on("connection", (socket) => connections.push(socket)),
+    "listening",
+  );
   t.after(() => server.close().closeAllConnections());
   const origin = `${tls ? "https" : "http"}://127.0.0.1:${server.address().port}`;
   const baseUrl = (api) => (api === "anthropic-messages" ? origin : `${origin}/v1`);
@@ -98,6 +107,8 @@ export async function startProvider(t, { script = [], fallback = "ok", tls } = {
     server,
     origin,
     requests,
+    warmUps,
+    connections,
     script,
     baseUrl,
     model: (api = "openai-completions", rest = {}) => ({

@@ -189,7 +189,7 @@ fn add_thinking(body: &mut Value, target: &Target, max_tokens: usize) {
 fn start_block(index: Json, block: &Object, reply: &mut Reply) -> Result<()> {
     match &*block.get("type").text() {
         "text" => {
-            reply.start_block();
+            reply.start_block()?;
             reply.say(block.get("text"))?;
         }
         "thinking" | "redacted_thinking" => reply.think(block.get("thinking")),

@@ -127,18 +127,19 @@ fn complaint(event: &Event) -> Option<Failure> {
 
 /// Gemini has no blocks: a run of text ends where thinking or a call comes between.
 fn add_part(part: &Object, reply: &mut Reply) -> Result<()> {
-    if part.get("thought").flag() == Some(true) {
-        reply.think(part.get("text"));
-        reply.start_block();
+    let text = part.get("text");
+    if part.get("thought").flag() == Some(true) && text.is_string() {
+        reply.think(text);
+        reply.start_block()?;
     } else {
-        reply.say(part.get("text"))?;
+        reply.say(text)?;
     }
     let call = part.get("functionCall").object();
     if call.get("name").is_set() {
         // Each part is a whole call of its own, whatever its id.
         let label = Label { name: call.get("name"), ..Label::default() };
         reply.calls().replace(label, call.get("args"));
-        reply.start_block();
+        reply.start_block()?;
     }
     Ok(())
 }

@@ -15,7 +15,7 @@ impl Halves {
     /// `piece` is UTF-8 that may also encode lone halves. A half that finds no partner becomes U+FFFD.
     pub fn join<'a>(&mut self, piece: Cow<'a, [u8]>) -> Cow<'a, str> {
         if let Cow::Borrowed(bytes) = piece
-            && !self.is_waiting()
+            && self.first.is_none()
             && let Ok(text) = str::from_utf8(bytes)
         {
             return Cow::Borrowed(text);
@@ -33,7 +33,8 @@ impl Halves {
         Cow::Owned(String::from_utf16_lossy(&units))
     }
 
-    pub fn is_waiting(&self) -> bool {
-        self.first.is_some()
+    /// The text has ended. Gives what stands for a half that is still waiting, which is mostly nothing.
+    pub fn end(&mut self) -> &'static str {
+        if self.first.take().is_some() { "\u{fffd}" } else { "" }
     }
 }

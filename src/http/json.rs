@@ -80,7 +80,7 @@ impl<'a> Json<'a> {
     pub fn text(self) -> Cow<'a, str> {
         let mut halves = Halves::default();
         let text = self.piece(&mut halves);
-        if halves.is_waiting() { Cow::Owned(text.into_owned() + "\u{fffd}") } else { text }
+        text + halves.end()
     }
 
     /// A piece of a streamed text, which can start or end in the middle of a character.

@@ -32,7 +32,7 @@ use crate::ask::Target;
 use crate::ask::draft::Draft;
 use crate::ask::fault::{self, Head};
 use crate::ask::transport::{Prompt, Transport};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 
 /// One for the process, like the runtime on which its connections live.
 static POOL: LazyLock<Arc<Pool>> = LazyLock::new(Arc::default);
@@ -59,7 +59,8 @@ impl Transport for Direct {
             return Err(fault::diagnose(&head, &body::read_error(response).await));
         }
         // An abort or a failure drops the response, which closes its socket. Only a whole reply leaves it open.
-        body::read_events(&mut response, &head, Stream::new(self.wire, target, draft), idle).await?;
+        let outcome = body::read_events(&mut response, &head, Stream::new(self.wire, target, draft), idle).await;
+        outcome.map_err(|failure| Failure { retry_after: head.retry_after.or(failure.retry_after), ..failure })?;
         self.pool.keep(response);
         Ok(())
     }

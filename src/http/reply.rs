@@ -63,9 +63,11 @@ impl<'a, 'b> Reply<'a, 'b> {
         &mut self.calls
     }
 
-    pub fn start_block(&mut self) {
+    pub fn start_block(&mut self) -> Result<()> {
+        self.draft.write(self.text_halves.end())?;
         self.previous_block = std::mem::take(&mut self.block);
         self.draft.new_paragraph();
+        Ok(())
     }
 
     /// Takes a block's whole text, and writes what its deltas left out. Text that was shown cannot be taken back,
@@ -76,6 +78,7 @@ impl<'a, 'b> Reply<'a, 'b> {
             return Ok(());
         }
         if let Some(rest) = whole.strip_prefix(&self.block) {
+            self.text_halves = Halves::default();
             self.draft.write(rest)?;
             self.block.clear();
             self.draft.new_paragraph();
@@ -119,7 +122,8 @@ impl<'a, 'b> Reply<'a, 'b> {
         self.pieces
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(mut self) -> Result<()> {
+        self.draft.write(self.text_halves.end())?;
         self.draft.tool_calls = self.calls.finish();
         if !self.refusal.is_empty() && !self.draft.has_answer() {
             return Err(fault::refusal(&self.refusal));

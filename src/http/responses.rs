@@ -82,7 +82,7 @@ impl Wire for Responses {
         let index = fields.get("output_index");
         let call = Label { index, ..Label::default() };
         match kind.strip_prefix("response.").unwrap_or_default() {
-            "output_item.added" => start_item(index, &fields.get("item").object(), reply),
+            "output_item.added" => start_item(index, &fields.get("item").object(), reply)?,
             "output_text.delta" => reply.say(fields.get("delta"))?,
             "reasoning_summary_text.delta" | "reasoning_text.delta" => reply.think(fields.get("delta")),
             "reasoning_summary_part.done" => reply.draft.think("\n\n"),
@@ -128,13 +128,14 @@ fn call_label<'a>(index: Json<'a>, item: &Object<'a>) -> Label<'a> {
     Label { index, id: item.get("call_id"), name: item.get("name") }
 }
 
-fn start_item(index: Json, item: &Object, reply: &mut Reply) {
+fn start_item(index: Json, item: &Object, reply: &mut Reply) -> Result<()> {
     match &*item.get("type").text() {
-        "message" => reply.start_block(),
+        "message" => reply.start_block()?,
         "reasoning" => reply.draft.think(""),
         "function_call" => reply.calls().append(call_label(index, item), item.get("arguments")),
         _ => {}
     }
+    Ok(())
 }
 
 /// A finished item repeats its deltas, and some servers send nothing else.

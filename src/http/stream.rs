@@ -120,8 +120,7 @@ fn not_a_stream(head: &Head, body: &str) -> Failure {
     let object = Object::parse(json).unwrap_or_default();
     let has_message = ["message", "detail", "msg"].iter().any(|field| object.get(field).is_string());
     if object.get("error").is_set() || (has_message && !carries_an_answer(&object)) {
-        let failure = reported_error(&object, json);
-        return Failure { retry_after: head.retry_after.or(failure.retry_after), ..failure };
+        return reported_error(&object, json);
     }
     let is_html = object.is_empty() && (head.is_html || body.starts_with('<'));
     Failure::new(Code::BadResponse, if is_html { fault::HTML_PAGE } else { "the reply is not an event stream" })

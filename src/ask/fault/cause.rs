@@ -83,6 +83,8 @@ const SERVER: &[&str] = &[
     "upstream",
     "while generating",
 ];
+/// A gateway can mention the status that it got anywhere in its message.
+const PASSING_STATUSES: [&str; 8] = ["429", "500", "502", "503", "504", "520", "524", "529"];
 const TIMEOUT: &[&str] = &["timed out", "timeout"];
 const NETWORK: &[&str] = &[
     "before completi",
@@ -171,6 +173,9 @@ impl Complaint {
     fn cause_without_status(&self) -> Code {
         if self.states_a_wait {
             return Code::RateLimited;
+        }
+        if self.words.split(|c: char| !c.is_alphanumeric()).any(|word| PASSING_STATUSES.contains(&word)) {
+            return Code::ServerError;
         }
         WITHOUT_STATUS.iter().find(|(_, phrases)| self.says(phrases)).map_or(Code::Provider, |&(code, _)| code)
     }
