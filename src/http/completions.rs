@@ -70,7 +70,7 @@ impl Wire for Completions {
         if event.has_error() {
             return Err(event.error());
         }
-        let choice = event.fields.get("choices").first().object();
+        let choice = event.fields.get("choices").first_object();
         // Kimi puts the usage inside the choice.
         if let Some(counts) = [event.fields.get("usage"), choice.get("usage")].into_iter().find(|usage| usage.is_set())
         {

@@ -82,7 +82,7 @@ impl Wire for Gemini {
         if counts.is_set() {
             reply.draft.usage = usage(&counts.object());
         }
-        let candidate = event.fields.get("candidates").first().object();
+        let candidate = event.fields.get("candidates").first_object();
         for part in candidate.get("content").object().get("parts").items() {
             add_part(&part.object(), reply)?;
         }

@@ -1,7 +1,6 @@
 //! Joins the halves of a character. A server that counts in UTF-16 can end one delta with `\ud83d` and start the
 //! next with `\ude00`.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 const FIRST_HALVES: Range<u16> = 0xd800..0xdc00;
@@ -13,15 +12,14 @@ pub struct Halves {
 
 impl Halves {
     /// `piece` is UTF-8 that may also encode lone halves. A half that finds no partner becomes U+FFFD.
-    pub fn join<'a>(&mut self, piece: Cow<'a, [u8]>) -> Cow<'a, str> {
-        if let Cow::Borrowed(bytes) = piece
-            && self.first.is_none()
-            && let Ok(text) = str::from_utf8(bytes)
+    pub fn join(&mut self, piece: &[u8]) -> String {
+        if !self.is_waiting()
+            && let Ok(text) = str::from_utf8(piece)
         {
-            return Cow::Borrowed(text);
+            return text.into();
         }
         let mut units = Vec::from_iter(self.first);
-        let mut rest = &*piece;
+        let mut rest = piece;
         while let Some(chunk) = rest.utf8_chunks().next() {
             units.extend(chunk.valid().encode_utf16());
             let [_, high, low, after @ ..] = &rest[chunk.valid().len()..] else { break };
@@ -30,7 +28,11 @@ impl Halves {
             rest = after;
         }
         self.first = units.pop_if(|unit| FIRST_HALVES.contains(unit));
-        Cow::Owned(String::from_utf16_lossy(&units))
+        String::from_utf16_lossy(&units)
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.first.is_some()
     }
 
     /// The text has ended. Gives what stands for a half that is still waiting, which is mostly nothing.

@@ -10,6 +10,9 @@ use serde_json::value::RawValue;
 
 use super::halves::Halves;
 
+/// Room for an event's fields, so that reading them takes one allocation.
+const USUAL_FIELDS: usize = 12;
+
 /// One level of an object. Its values are still text.
 #[derive(Default)]
 pub struct Object<'a>(Vec<(Wtf8<'a>, &'a RawValue)>);
@@ -73,11 +76,16 @@ impl<'a> Json<'a> {
         self.parse_if_it_opens_with::<Vec<&RawValue>>('[').into_iter().map(|item| Json(item.get()))
     }
 
-    pub fn first(self) -> Json<'a> {
-        self.items().next().unwrap_or_default()
+    /// The object that a list starts with. The rest of the list is not read.
+    pub fn first_object(self) -> Object<'a> {
+        let Some(items) = self.0.strip_prefix('[') else { return Object::default() };
+        Object::deserialize(&mut serde_json::Deserializer::from_str(items)).unwrap_or_default()
     }
 
     pub fn text(self) -> Cow<'a, str> {
+        if let Some(text) = self.text_without_escapes() {
+            return text.into();
+        }
         let mut halves = Halves::default();
         let text = self.piece(&mut halves);
         text + halves.end()
@@ -85,7 +93,16 @@ impl<'a> Json<'a> {
 
     /// A piece of a streamed text, which can start or end in the middle of a character.
     pub fn piece(self, halves: &mut Halves) -> Cow<'a, str> {
-        halves.join(self.parse_if_it_opens_with::<Wtf8>('"').0)
+        match self.text_without_escapes() {
+            Some(text) if !halves.is_waiting() => text.into(),
+            _ => halves.join(&self.parse_if_it_opens_with::<Wtf8>('"').0).into(),
+        }
+    }
+
+    /// Most strings need no parser, and no copy.
+    fn text_without_escapes(self) -> Option<&'a str> {
+        let Some(rest) = self.0.strip_prefix('"') else { return Some("") };
+        rest.strip_suffix('"').filter(|text| !text.contains('\\'))
     }
 
     /// Most fields that are asked for are missing, and looking first is much cheaper than a parser's error.
@@ -146,7 +163,7 @@ impl<'de> Visitor<'de> for FieldsVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut fields = Vec::new();
+        let mut fields = Vec::with_capacity(USUAL_FIELDS);
         while let Some(field) = map.next_entry()? {
             fields.push(field);
         }
