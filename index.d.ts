@@ -3,14 +3,17 @@
  * speakers and marked gaps. The ranking runs off the JavaScript thread.
  *
  * @param entries What `sessionManager.getBranch()` returns, oldest first. Compactions and context edits are
- * applied; unknown or malformed entries are skipped. At most 1,000,000, with 250 million characters.
+ * applied; unknown or malformed entries are skipped. At most 1,000,000, with 250 MB of text.
  * @returns A string whose `.length` is at most `maxChars`; empty for an empty conversation.
  * @throws {SideQuestionError} `invalid_argument`, `too_large` or `addon_missing`; or `signal.reason` on abort.
  */
 export function buildConversationContext(entries: readonly unknown[], options?: ContextOptions): Promise<string>;
 
 /**
- * Asks a model one question about a conversation, as one streamed request with no tools.
+ * Asks a model one question about a conversation, and streams its answer.
+ *
+ * With `entries`, the model is sent a snapshot and may search the rest, and with `root` the project's files too: at
+ * most three rounds of look-ups, each one more request. With `conversationContext` there is one request and no tool.
  *
  * A rate limit, server error or lost connection before any text is retried twice. If the provider says that the
  * prompt is too long, it is sent once more with the newer half of the context.
@@ -35,8 +38,17 @@ export interface SideQuestionRequest {
   model: SideModel;
   /** Not blank, and at most 100,000 characters. */
   question: string;
-  /** Sent before the question and marked as background. May be empty. At most 16 MiB. */
-  conversationContext: string;
+  /** As for `buildConversationContext`. Give this or `conversationContext`. */
+  entries?: readonly unknown[];
+  /**
+   * With `entries`: a folder whose files the model may search and read. Never files that are ignored, binary or
+   * named like secrets, `.git/`, what links lead to outside it, or, outside a git work tree, hidden files.
+   */
+  root?: string;
+  /** With `entries`: as for `buildConversationContext`. */
+  systemPrompt?: string;
+  /** Sent before the question and marked as background. May be empty. At most 16 MiB. It wins over `entries`. */
+  conversationContext?: string;
   auth?: SideAuth;
   /** Default `off`. Clamped to what the model supports. */
   thinkingLevel?: ThinkingLevel;
@@ -98,9 +110,19 @@ export interface SideAnswer {
   model: string;
   /** Which context was sent: `chars` characters of a conversation of `total`. */
   context: { kind: "snapshot" | "full" | "fresh"; chars: number; total: number };
+  /** What the model looked at, in order. */
+  lookups: SideLookup[];
 }
 
-/** Zeros where the provider reports nothing. */
+export interface SideLookup {
+  tool: "search_conversation" | "search_project" | "open";
+  /** The query, or what was opened. */
+  input: string;
+  /** Where the text that the model got came from: `§12` for an entry, `path` or `path:line` for a file. */
+  sources: string[];
+}
+
+/** The sum of all rounds. Zeros where the provider reports nothing. */
 export interface SideUsage {
   /** Prompt tokens that were neither read from nor written to the cache. */
   input: number;
@@ -108,7 +130,7 @@ export interface SideUsage {
   output: number;
   cacheRead: number;
   cacheWrite: number;
-  /** US dollars: as billed where the provider says, else from the model's prices. */
+  /** US dollars: as billed where the provider says, else from the model's prices. Zero where those are unknown. */
   cost: number;
 }
 
@@ -140,7 +162,7 @@ export type SideQuestionErrorCode =
   | "server_error"
   /** No connection, or one lost before any text, after the retries. */
   | "network"
-  /** Nothing arrived for the idle timeout. */
+  /** No connection within 10 seconds, or nothing arrived for the idle timeout. */
   | "timeout"
   /** The stream was cut or broke after some text. See `partialText`. */
   | "incomplete"
@@ -154,12 +176,14 @@ export type SideQuestionErrorCode =
   | "refused"
   /** The model finished without any text. */
   | "empty_answer"
-  /** The model stopped to call a tool. Tools are never run. */
+  /** The model called a tool although it was offered none. */
   | "tool_call"
   /** The server redirects to another origin. Nothing was sent there. */
   | "redirect"
   /** Any other error that the provider reported. */
   | "provider"
+  /** Inside pi: another extension's hook failed or refused, or the hooks are out of reach. Nothing was sent. */
+  | "hook"
   /** Inside pi: no model is selected. */
   | "no_model"
   /** There is no binary for this platform. The message says how to get one. */

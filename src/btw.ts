@@ -38,6 +38,7 @@ export default function btw(pi: ExtensionAPI): void {
     return working;
   }
 
+  main.commandHandler = (args, ctx) => use((session) => session.run(args, [], ctx));
   pi.registerCommand("btw", {
     description: "Ask a side question; the agent does not see it",
     getArgumentCompletions: (typed) =>
@@ -45,7 +46,7 @@ export default function btw(pi: ExtensionAPI): void {
         (session) => session.complete(typed),
         () => null,
       ),
-    handler: (args, ctx) => use((session) => session.run(args, [], ctx)),
+    handler: main.commandHandler,
   });
 
   // pi knows one spelling of a command, and takes none for one that follows piped input.
@@ -70,9 +71,10 @@ export default function btw(pi: ExtensionAPI): void {
       description: "Show or hide /btw",
       handler: () => use((session) => session.show()),
     });
-    // While a question is being typed there is time to read the conversation, so that Enter finds it done.
-    const prepare = async (): Promise<unknown> =>
-      /^[/／、]bt/i.test(ctx.ui.getEditorText()) && (await ready()).prepare();
+    // While a question is being typed there is time to read the conversation and to connect, so that Enter finds
+    // both done.
+    const isTyping = (): boolean => /^[/／、]bt/i.test(ctx.ui.getEditorText()) || Boolean(session?.panel?.isTyping());
+    const prepare = async (): Promise<unknown> => isTyping() && (await ready()).prepareWhile(isTyping);
     keyboard = new Keyboard(ctx, {
       swallows(data) {
         setTimeout(() => prepare().catch(() => {}), AFTER_ECHO_MS).unref();
@@ -85,7 +87,7 @@ export default function btw(pi: ExtensionAPI): void {
       },
     });
   });
-  pi.on("session_tree", () => session?.prepare());
+  pi.on("session_tree", () => session?.readBranch());
   pi.on("session_shutdown", () => session?.end());
 }
 

@@ -34,6 +34,7 @@ pub enum Code {
     Redirect,
     Provider,
     NoModel,
+    Hook,
     Settings,
     Internal,
 }
@@ -50,13 +51,16 @@ pub struct Failure {
     pub partial_text: Option<String>,
     #[serde(skip)]
     pub retry_after: Option<Duration>,
+    /// pi's verdict on whether the same request is worth sending again.
+    #[serde(skip)]
+    pub may_pass: Option<bool>,
 }
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
 impl Failure {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), status: None, partial_text: None, retry_after: None }
+        Self { code, message: message.into(), status: None, partial_text: None, retry_after: None, may_pass: None }
     }
 
     /// The caller or the user gave something that cannot be used.

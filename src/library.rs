@@ -1,13 +1,20 @@
 //! The two functions that callers outside pi get. `index.d.ts` is their manual.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use serde::Deserialize;
 
-use crate::ask::{self, Answer, Auth, Background, OnProgress, Target, Transports, fault};
+use crate::ask::{self, Answer, Auth, Background, Job, Lessons, OnProgress, Session, Target, Transports, fault};
 use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Shown, Size};
 use crate::failure::{Code, Failure, Result};
 use crate::http::{self, Direct};
+use crate::lookup::Lookups;
+use crate::lookup::files::Files;
+use crate::lookup::guard::NoGuard;
+use crate::lookup::project::Project;
 use crate::model::{Model, ThinkingLevel};
-use crate::question::{self, Exchange, Question};
+use crate::question::{self, Exchange, Mode, Question};
 use crate::runtime::blocking;
 
 /// Several times the largest window.
@@ -27,7 +34,9 @@ pub struct ContextOptions {
 pub struct SideQuestionRequest {
     model: Model,
     question: String,
-    conversation_context: String,
+    conversation_context: Option<String>,
+    root: Option<PathBuf>,
+    system_prompt: Option<String>,
     #[serde(default)]
     auth: Auth,
     #[serde(default)]
@@ -41,19 +50,39 @@ pub async fn build_conversation_context(conversation: Conversation, options: Con
     conversation.check_limits()?;
     let question = options.question.unwrap_or_default();
     question::check_length(&question)?;
-    let room = ask::prompt_room(options.context_window.unwrap_or(0)).saturating_sub(Size::of(&question).tokens());
+    let room = ask::context_room(options.context_window.unwrap_or(0)).saturating_sub(Size::of(&question).tokens());
     let limit = Size::limit(options.max_chars.unwrap_or(SNAPSHOT_CHARS), room);
     let query = Query { question, system_prompt: options.system_prompt, ..Query::default() };
     Ok(blocking(move || conversation.snapshot(&query, limit, &mut Shown::default())).await)
 }
 
-pub async fn complete_side_question(request: SideQuestionRequest, on_progress: OnProgress<'_>) -> Result<Answer> {
-    if request.conversation_context.len() > MAX_CONTEXT_BYTES {
-        return Err(Failure::new(Code::TooLarge, "conversationContext is over the limit of 16 MiB."));
-    }
+/// `conversation` is the request's `entries`, read.
+pub async fn complete_side_question(
+    request: SideQuestionRequest,
+    conversation: Option<Conversation>,
+    on_progress: OnProgress<'_>,
+) -> Result<Answer> {
     let wire = http::wire::for_api(&request.model.api).ok_or_else(|| unsupported(&request.model))?;
-    let transports = Transports { direct: Some(Box::new(Direct::new(wire))), pi: None };
     let question = Question { text: request.question, history: request.history, ..Question::default() };
+    let (background, lookups) = match (request.conversation_context, conversation) {
+        (Some(text), _) if text.len() > MAX_CONTEXT_BYTES => {
+            return Err(Failure::new(Code::TooLarge, "conversationContext is over the limit of 16 MiB."));
+        }
+        (Some(text), _) => (Background::Given(text), None),
+        (None, Some(conversation)) => {
+            conversation.check_limits()?;
+            let cwd = request.root.as_ref().map(|root| root.to_string_lossy().into());
+            let query = Query { system_prompt: request.system_prompt, cwd, ..Query::of(&question) };
+            let lookups = Lookups {
+                conversation: conversation.clone(),
+                query: query.clone(),
+                files: files_at(request.root).await?,
+            };
+            let session = Session { conversation, query, mode: Mode::Snapshot, ..Session::default() };
+            (Background::Session(Box::new(session)), Some(lookups))
+        }
+        (None, None) => return Err(Failure::invalid("request: expected entries, or conversationContext as a string")),
+    };
     let target = Target {
         model: request.model,
         auth: request.auth,
@@ -61,7 +90,16 @@ pub async fn complete_side_question(request: SideQuestionRequest, on_progress: O
         idle_timeout_ms: request.idle_timeout_ms,
         ..Target::default()
     };
-    ask::complete(question, target, Background::Given(request.conversation_context), transports, on_progress).await
+    let transports = Transports { direct: Some(Box::new(Direct::new(wire))), pi: None };
+    ask::complete(Job { question, target, background, transports, lookups, lessons: Lessons::default() }, on_progress)
+        .await
+}
+
+async fn files_at(root: Option<PathBuf>) -> Result<Option<Files>> {
+    let Some(root) = root else { return Ok(None) };
+    let project = blocking(move || Project::at(&root)).await;
+    let project = project.map_err(|error| Failure::invalid(format!("request.root: expected a folder ({error})")))?;
+    Ok(Some(Files { project, are_remote: false, guard: Arc::new(NoGuard) }))
 }
 
 fn unsupported(model: &Model) -> Failure {

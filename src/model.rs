@@ -1,6 +1,7 @@
 //! What `/btw` knows about a model: pi's `Model`, thinking levels, and prices.
 
 use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -81,6 +82,32 @@ impl Model {
         format!("{}/{}", self.provider, self.id)
     }
 
+    pub fn takes_images(&self) -> bool {
+        self.other.get("input").and_then(Value::as_array).is_some_and(|kinds| kinds.iter().any(|kind| kind == "image"))
+    }
+
+    /// Five minutes is the shortest among providers.
+    pub fn cache_lifetime(&self) -> Duration {
+        let declared = self.prompt_cache.get("short").and_then(|&seconds| Duration::try_from_secs_f64(seconds).ok());
+        declared.unwrap_or(Duration::from_secs(300))
+    }
+
+    /// Others cache every prompt unasked, and charge nothing for it.
+    pub fn caches_only_on_request(&self) -> bool {
+        self.api == "anthropic-messages" || self.id.contains("claude") || self.cost.cache_write > self.cost.input
+    }
+
+    /// Whether the current turn's thinking stays in the prompt when a user's message follows it. Claude keeps it from
+    /// Opus 4.5 and Sonnet 4.6 on. Of other models it is not known.
+    pub fn keeps_thinking(&self) -> bool {
+        let id = self.id.to_lowercase();
+        let version_after = |family: &str| {
+            let mut numbers = id.split_once(family)?.1.split(['-', '.', '@']).map_while(|part| part.parse::<u8>().ok());
+            Some((numbers.next()?, numbers.next().unwrap_or(0)))
+        };
+        version_after("claude-opus-") >= Some((4, 5)) || version_after("claude-sonnet-") >= Some((4, 6))
+    }
+
     pub fn flag(&self, name: &str) -> Option<bool> {
         self.compat.get(name)?.as_bool()
     }
@@ -131,6 +158,12 @@ impl Prices {
         reached.max_by_key(|tier| tier.input_tokens_above).unwrap_or(self)
     }
 
+    /// False when the cost was worked out from prices that leave out the tokens read from the cache.
+    pub fn covers(&self, usage: &Usage) -> bool {
+        let is_billed = (usage.cost - self.of(usage)).abs() > 1e-9;
+        is_billed || usage.cache_read == 0 || self.cache_read > 0.
+    }
+
     pub fn of(&self, usage: &Usage) -> f64 {
         let prices = self.at(usage.prompt());
         (usage.input as f64 * prices.input
@@ -138,6 +171,30 @@ impl Prices {
             + usage.cache_read as f64 * prices.cache_read
             + usage.cache_write as f64 * prices.cache_write)
             / 1e6
+    }
+}
+
+/// What a token of a prompt costs, for comparing two ways to ask. A price that is missing or zero is unknown, not
+/// free, and gets the usual proportion.
+pub struct Rates {
+    pub input: f64,
+    pub cache_read: f64,
+    /// For a new token of a prompt that is marked for caching.
+    pub cache_write: f64,
+}
+
+impl Rates {
+    pub fn of(model: &Model, prompt_tokens: usize, is_long_retention: bool) -> Self {
+        let prices = model.cost.at(prompt_tokens);
+        let known = |price: f64| (price > 0. && prices.input > 0.).then_some(price);
+        let input = known(prices.input).unwrap_or(1.);
+        let cache_write = match known(prices.cache_write) {
+            _ if is_long_retention && model.caches_only_on_request() => input * 2.,
+            Some(price) => price.max(input),
+            None if model.caches_only_on_request() => input * 1.25,
+            None => input,
+        };
+        Self { input, cache_read: known(prices.cache_read).unwrap_or(input / 10.), cache_write }
     }
 }
 
@@ -157,6 +214,16 @@ pub struct Usage {
     /// US dollars, where the provider or pi has said what the request cost.
     #[serde(deserialize_with = "or_default")]
     pub cost: f64,
+}
+
+impl std::ops::AddAssign for Usage {
+    fn add_assign(&mut self, more: Self) {
+        self.input = self.input.saturating_add(more.input);
+        self.output = self.output.saturating_add(more.output);
+        self.cache_read = self.cache_read.saturating_add(more.cache_read);
+        self.cache_write = self.cache_write.saturating_add(more.cache_write);
+        self.cost += more.cost;
+    }
 }
 
 impl Usage {

@@ -45,6 +45,8 @@ export function facts({ model, auth = null, route, thinkingLevel = "off" }) {
   const plain = {
     isBuiltIn: false,
     isCustomised: false,
+    hasOwnStream: false,
+    isFetchReplaced: false,
     isLogin: false,
     hasOwnVariables: false,
     hasThinkingBudgets: false,
@@ -56,6 +58,8 @@ export function facts({ model, auth = null, route, thinkingLevel = "off" }) {
     piVersion: "1.11.0",
     thinkingLevel,
     idleTimeoutMs: null,
+    blocksImages: false,
+    hooks: { extensions: [], read: "builtIn" },
     systemPrompt: "",
     lastRequest: null,
     streaming: null,

@@ -18,7 +18,7 @@ export async function mainJob(t, options) {
   await terminal.submit(`/btw ${QUESTION}`);
   const side = await pi.provider.request(2);
   assert.match(side.prompt, /FROM node:22\.11-alpine3\.20[^]*基镜像/);
-  assert.equal(side.body.tools, undefined);
+  assert.doesNotMatch(side.raw, /"name":"(bash|edit|write)"/);
   side.say("基镜像是 `node:22.11");
   await terminal.sees("基镜像是");
   side.say("-alpine3.20`，见第一行。").end();

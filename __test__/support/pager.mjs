@@ -25,14 +25,22 @@ export async function openPager(question = "q", modelId = "m1") {
     showHyperlinks: () => engine.send({ type: "panel", input: { type: "theme", colors: {}, hyperlinks: true } }),
     /** Resolves once the text has reached the thread. It must not be blank at the start of an answer. */
     say(text) {
-      reply({ type: "text", text });
+      reply({ type: "text", text, startsBlock: false });
       return engine.nextWake();
     },
     finish(errorMessage = "") {
       const stopReason = errorMessage ? "error" : "stop";
       reply({
         type: "end",
-        ending: { stopReason, rawStopReason: "", errorMessage, text: "", calledTool: false, usage: {} },
+        ending: {
+          stopReason,
+          rawStopReason: "",
+          errorMessage,
+          toolCalls: [],
+          usage: {},
+          isOverflow: false,
+          isRetryable: false,
+        },
       });
       return engine.next("release");
     },

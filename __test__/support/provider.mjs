@@ -76,14 +76,14 @@ class Exchange {
 
 /**
  * Each request takes the next of `script`: text to answer with, a function of the exchange, or `HOLD`.
- * When the script has run out, `fallback` is used. A `HEAD` request takes nothing, and is listed in `warmUps`.
+ * When the script has run out, `fallback` is used. Any but a POST takes nothing, and is listed in `warmUps`.
  */
 export async function startProvider(t, { script = [], fallback = "ok", tls } = {}) {
   const requests = [];
   const warmUps = [];
   const connections = [];
   const handle = async (request, response) => {
-    if (request.method === "HEAD") {
+    if (request.method !== "POST") {
       warmUps.push(request);
       return response.writeHead(404).end();
     }

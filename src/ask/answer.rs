@@ -1,13 +1,16 @@
 //! What is reported while a question runs, and what comes out.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::follow_up::Continuation;
 use super::secrets::Secrets;
 use super::transport::Prompt;
+use crate::lookup::Lookup;
 use crate::model::Usage;
-use crate::question::Mode;
+use crate::question::{Attachment, Mode};
 
 #[derive(Debug)]
 pub enum Progress {
@@ -18,7 +21,12 @@ pub enum Progress {
         context: ContextUsed,
         sent: Box<Sent>,
     },
+    Attached(Vec<Attachment>),
     Warning(String),
+    /// A look-up has started.
+    LookingUp(Lookup),
+    /// The request that was answered, which a follow-up may repeat.
+    Continuable(Arc<Continuation>),
     Thinking(String),
     Delta(String),
     Retry {
@@ -65,4 +73,8 @@ pub struct Answer {
     pub usage: Usage,
     pub model: String,
     pub context: ContextUsed,
+    pub lookups: Vec<Lookup>,
+    /// False when some of the tokens have no price, so that `usage.cost` is too low to show.
+    #[serde(skip)]
+    pub is_cost_known: bool,
 }

@@ -1,129 +1,184 @@
-//! Turns a question and its background into one prompt that fits the model's window.
+//! Turns a question and its background into a first prompt that fits the model's window.
+
+use std::sync::Arc;
 
 use super::answer::ContextUsed;
-use super::prompt;
+use super::follow_up::Continuation;
+use super::lessons::Lesson;
 use super::target::Target;
-use super::transport::Prompt;
-use crate::context::choice::{Choice, MainRequests, Situation};
+use super::transport::{Prompt, Tool};
+use super::{prompt, window};
+use crate::context::choice::{Choice, MainRequests, Prefix, Situation};
 use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Shown, Size};
-use crate::question::{Mode, Part, Question};
+use crate::failure::{Code, Failure, Result};
+use crate::question::{Mode, Question};
 
-/// pi takes this many tokens off the window before it sizes a reply. A prompt that eats into them gets a
-/// one-token answer.
-const WINDOW_MARGIN: usize = 4096;
-/// Kept for the answer: an eighth of the window, up to a long answer with some thinking.
-const MAX_ANSWER_ROOM: usize = 8192;
-/// However little room is left, this much context and answer is tried, and the provider has the last word.
-const MIN_TOKENS: usize = 256;
 /// About a dozen turns of a thread.
 const THREAD_CHARS: usize = 24_000;
-
-/// Tokens that a window leaves for context and question.
-pub fn prompt_room(window: usize) -> usize {
-    if window == 0 {
-        return usize::MAX;
-    }
-    (usable(window) - (window / 8).min(MAX_ANSWER_ROOM)).saturating_sub(Size::of(prompt::SYSTEM).tokens())
-}
-
-fn usable(window: usize) -> usize {
-    window - WINDOW_MARGIN.min(window / 2)
-}
+/// The part of a small window that a snapshot leaves for what is looked up.
+const LOOKUP_SHARE: f32 = 0.3;
 
 /// Where the context comes from.
 pub enum Background {
     Given(String),
-    Session { conversation: Conversation, query: Box<Query>, mode: Mode, main: MainRequests },
+    Session(Box<Session>),
+}
+
+#[derive(Default)]
+pub struct Session {
+    pub conversation: Conversation,
+    pub query: Query,
+    pub mode: Mode,
+    pub main: MainRequests,
+    /// The thread's last request, which a follow-up may repeat.
+    pub continuation: Option<Arc<Continuation>>,
 }
 
 pub struct Plan {
     pub prompt: Prompt,
     pub context: ContextUsed,
+    pub shown: Shown,
+    /// Tokens of the prompt that are expected to come from the provider's cache.
+    pub cached: usize,
 }
 
+#[derive(Clone)]
 pub struct Planner {
-    question: String,
-    target: Target,
-    background: Background,
-    thread: String,
-    /// Tokens of the question and its thread.
-    asked: usize,
-    /// Tokens left for context.
-    room: usize,
+    pub question: Arc<Question>,
+    pub target: Arc<Target>,
+    pub background: Arc<Background>,
+    pub tools: Vec<Tool>,
+    /// pi's own tools for reading are served, so a prefix request may call them.
+    pub can_read: bool,
 }
 
 impl Planner {
-    pub fn new(question: Question, target: Target, background: Background) -> Self {
-        let room = prompt_room(target.model.context_window);
-        let thread = prompt::thread(&question.history, Size::limit(THREAD_CHARS, room / 3));
-        let asked = (Size::of(&thread) + Size::of(&question.text)).tokens();
-        let room = room.saturating_sub(asked).max(MIN_TOKENS);
-        Self { question: question.text, target, background, thread, asked, room }
+    /// The plan to try first, and why it is not the one asked for.
+    pub fn first(&self, lesson: Lesson) -> Result<(Plan, Option<&'static str>)> {
+        self.check_attachments()?;
+        let Background::Session(session) = self.background.as_ref() else { return Ok((self.snapshot(), None)) };
+        Ok(match self.choice(session, lesson) {
+            Choice::Nothing => (self.standalone(Mode::Fresh, "", Shown::default()), None),
+            Choice::Prefix(prefix) => (self.after_prefix(session, prefix), None),
+            Choice::Snapshot(why) => (self.repeated(session, lesson).unwrap_or_else(|| self.snapshot()), why),
+        })
     }
 
-    /// The plan to try first, and why it is not the one asked for.
-    pub fn first(&self) -> (Plan, Option<&'static str>) {
-        let Background::Session { conversation, query, mode, main } = &self.background else {
-            return (self.snapshot(), None);
+    pub fn choice(&self, session: &Session, lesson: Lesson) -> Choice {
+        let situation = Situation {
+            conversation: &session.conversation,
+            main: &session.main,
+            model: &self.target.model,
+            level: self.target.level(),
+            asked: window::size_of_parts(&self.bare_prompt().message),
+            overhead: window::size_of(&Prompt { message: Vec::new(), ..self.bare_prompt() }),
+            room: self.room(),
+            prefix_fails: lesson.prefix_fails,
         };
-        let model = &self.target.model;
-        let level = self.target.level();
-        match (Situation { conversation, main, model, level, asked: self.asked, room: self.room }).choose(*mode) {
-            Choice::Nothing => (self.standalone(Mode::Fresh, ""), None),
-            Choice::Snapshot(why) => (self.snapshot(), why),
-            Choice::Prefix(prefix) => {
-                let supplement = conversation.supplement(prefix.end, query, prefix.room, &mut Shown::default());
-                let message = vec![Part::text(prompt::after_prefix(&supplement, &self.thread, &self.question))];
-                let prompt = Prompt { prefix: Some(prefix), message, ..Prompt::default() };
-                let chars = conversation.current_size().chars;
-                (Plan { prompt, context: ContextUsed { kind: Mode::Full, chars, total: self.total() } }, None)
-            }
-        }
+        situation.choose(session.mode)
     }
 
     pub fn snapshot(&self) -> Plan {
-        match &self.background {
-            Background::Given(text) => self.standalone(Mode::Snapshot, text),
-            Background::Session { conversation, query, .. } => self.standalone(
-                Mode::Snapshot,
-                &conversation.snapshot(query, Size::limit(SNAPSHOT_CHARS, self.room), &mut Shown::default()),
-            ),
+        match self.background.as_ref() {
+            Background::Given(text) => self.standalone(Mode::Snapshot, text, Shown::default()),
+            Background::Session(session) => {
+                self.snapshot_of(session, Size::limit(SNAPSHOT_CHARS, self.snapshot_room()))
+            }
         }
     }
 
-    /// A snapshot of half the size of the one in `plan`.
-    pub fn halved(&self, plan: &Plan) -> Plan {
-        let half = match &self.background {
-            Background::Given(text) => format!("[…]\n{}", &text[text.ceil_char_boundary(text.len() / 2)..]),
-            Background::Session { conversation, query, .. } => {
-                conversation.snapshot(query, Size::limit(plan.context.chars / 2, self.room / 2), &mut Shown::default())
+    /// A snapshot of half the size of one that had `chars`.
+    pub fn halved(&self, chars: usize) -> Plan {
+        match self.background.as_ref() {
+            Background::Given(text) => {
+                let half = format!("[…]\n{}", &text[text.ceil_char_boundary(text.len() / 2)..]);
+                self.standalone(Mode::Snapshot, &half, Shown::default())
             }
-        };
-        let mut halved = self.standalone(Mode::Snapshot, &half);
-        // Some providers count the room asked for the answer towards the overflow.
-        halved.prompt.max_tokens = plan.prompt.max_tokens.map(|tokens| tokens.min(MAX_ANSWER_ROOM));
-        halved
+            Background::Session(session) => self.snapshot_of(session, Size::limit(chars / 2, self.snapshot_room() / 2)),
+        }
     }
 
-    fn standalone(&self, kind: Mode, context: &str) -> Plan {
-        let model = &self.target.model;
-        let message = prompt::standalone(context, &self.thread, &self.question);
-        let left =
-            usable(model.context_window).saturating_sub((Size::of(prompt::SYSTEM) + Size::of(&message)).tokens());
-        let left = if model.context_window == 0 { usize::MAX } else { left.max(MIN_TOKENS) };
-        let prompt = Prompt {
-            system: prompt::SYSTEM.into(),
-            message: vec![Part::text(message)],
-            max_tokens: Some(model.max_tokens.min(left)).filter(|&tokens| tokens > 0),
+    /// Tokens that the window leaves for context.
+    pub fn room(&self) -> usize {
+        let used = window::size_of(&self.bare_prompt()).tokens();
+        window::prompt_room(self.target.model.context_window).saturating_sub(used).max(window::MIN_TOKENS)
+    }
+
+    pub fn snapshot_room(&self) -> usize {
+        let kept = if self.tools.is_empty() { 0. } else { LOOKUP_SHARE };
+        (self.room() as f32 * (1. - kept)) as usize
+    }
+
+    /// The user chose these, so they are never cut to fit.
+    fn check_attachments(&self) -> Result<()> {
+        let tokens = window::size_of(&self.bare_prompt()).tokens();
+        let room = window::prompt_room(self.target.model.context_window);
+        if self.question.attachments.is_empty() || tokens <= room {
+            return Ok(());
+        }
+        let model = self.target.model.label();
+        let message = format!(
+            "The question and its attachments come to about {tokens} tokens, and {model} has room for {room}. \
+             Attach less, such as @path:10-40, or choose a larger model."
+        );
+        Err(Failure::new(Code::TooLarge, message))
+    }
+
+    fn snapshot_of(&self, session: &Session, limit: Size) -> Plan {
+        let mut shown = Shown::default();
+        let snapshot = session.conversation.snapshot(&session.query, limit, &mut shown);
+        self.standalone(Mode::Snapshot, &snapshot, shown)
+    }
+
+    fn after_prefix(&self, session: &Session, prefix: Prefix) -> Plan {
+        let mut shown = Shown::default();
+        let supplement = session.conversation.supplement(prefix.end, &session.query, prefix.room, &mut shown);
+        let before = prompt::supplement(&supplement) + &self.thread();
+        let message =
+            prompt::message(before, &self.question.attachments, &prompt::aside(&self.question.text, self.can_read));
+        let chars = session.conversation.current_size().chars;
+        Plan {
+            prompt: Prompt { prefix: Some(prefix), message, ..Prompt::default() },
+            context: ContextUsed { kind: Mode::Full, chars, total: self.total() },
+            shown,
+            cached: prefix.cached,
+        }
+    }
+
+    fn standalone(&self, kind: Mode, context: &str, shown: Shown) -> Plan {
+        let context_used = ContextUsed { kind, chars: Size::of(context).chars, total: self.total() };
+        Plan { prompt: self.prompt_with(context), context: context_used, shown, cached: 0 }
+    }
+
+    fn bare_prompt(&self) -> Prompt {
+        self.prompt_with("")
+    }
+
+    fn prompt_with(&self, context: &str) -> Prompt {
+        let before = prompt::conversation(context) + &self.thread();
+        Prompt {
+            system: prompt::system(!self.tools.is_empty()),
+            tools: self.tools.clone(),
+            message: prompt::message(before, &self.question.attachments, &prompt::question(&self.question.text)),
+            // Most threads end after one answer. One that has gone on is likely to go on again.
+            writes_cache: !self.question.history.is_empty() && self.is_in_thread(),
             ..Prompt::default()
-        };
-        Plan { prompt, context: ContextUsed { kind, chars: Size::of(context).chars, total: self.total() } }
+        }
     }
 
-    fn total(&self) -> usize {
-        match &self.background {
+    fn is_in_thread(&self) -> bool {
+        matches!(self.background.as_ref(), Background::Session(session) if session.continuation.is_some())
+    }
+
+    fn thread(&self) -> String {
+        let room = window::prompt_room(self.target.model.context_window);
+        prompt::thread(&self.question.history, Size::limit(THREAD_CHARS, room / 3))
+    }
+
+    pub fn total(&self) -> usize {
+        match self.background.as_ref() {
             Background::Given(text) => Size::of(text).chars,
-            Background::Session { conversation, .. } => conversation.chars(),
+            Background::Session(session) => session.conversation.chars(),
         }
     }
 }

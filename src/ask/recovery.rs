@@ -10,6 +10,7 @@ use crate::question::Mode;
 const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];
 /// Nobody waits longer than this for a side question.
 pub const MAX_RETRY_AFTER: Duration = Duration::from_secs(30);
+pub const PREFIX_REFUSED: &str = "The request with the full conversation failed, so a snapshot was used.";
 
 /// The request that failed, and what was tried before it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,6 +19,8 @@ pub struct Attempt {
     pub was_halved: bool,
     /// It went direct, and pi could send it too.
     pub can_go_through_pi: bool,
+    /// It declared the look-up tools.
+    pub has_tools: bool,
     /// The user has seen some of its text, which another request could not continue.
     pub has_text: bool,
     pub retries: usize,
@@ -26,8 +29,9 @@ pub struct Attempt {
 #[derive(Debug, PartialEq)]
 pub enum Recovery {
     GiveUp,
-    UseSnapshot { warning: Option<&'static str> },
+    UseSnapshot { warning: &'static str },
     Halve,
+    DropTools,
     GoThroughPi,
     Wait(Duration),
 }
@@ -36,19 +40,38 @@ pub fn recover(failure: &Failure, attempt: Attempt) -> Recovery {
     if attempt.has_text {
         return Recovery::GiveUp;
     }
-    let is_prefix = attempt.context == Mode::Full;
-    match failure.code {
-        Code::ToolCall if is_prefix => Recovery::UseSnapshot { warning: None },
-        Code::ContextOverflow if is_prefix => Recovery::UseSnapshot { warning: Some(DOES_NOT_FIT) },
-        Code::ContextOverflow if attempt.context == Mode::Snapshot && !attempt.was_halved => Recovery::Halve,
-        // pi may know a way that Rust does not.
-        Code::Network | Code::BadRequest | Code::InvalidArgument if attempt.can_go_through_pi => Recovery::GoThroughPi,
-        Code::RateLimited | Code::ServerError | Code::Network => retry(failure, attempt.retries),
-        _ => Recovery::GiveUp,
+    match (failure.code, attempt.context) {
+        (Code::Hook | Code::Refused | Code::TooLarge, _) => Recovery::GiveUp,
+        (Code::RateLimited | Code::Timeout, _) => retry(failure, attempt.retries),
+        (Code::ContextOverflow, Mode::Full) => Recovery::UseSnapshot { warning: DOES_NOT_FIT },
+        (Code::ContextOverflow, Mode::Snapshot) if !attempt.was_halved => Recovery::Halve,
+        (Code::ContextOverflow, _) | (Code::Quota, Mode::Full) => Recovery::GiveUp,
+        // A prefix goes another way than pi's own request does: never over its WebSocket, for one.
+        (_, Mode::Full) => Recovery::UseSnapshot { warning: PREFIX_REFUSED },
+        _ if attempt.has_tools && is_about_tools(failure) => Recovery::DropTools,
+        _ if attempt.can_go_through_pi && pi_might_succeed(failure) => Recovery::GoThroughPi,
+        _ => retry(failure, attempt.retries),
     }
 }
 
+/// Servers refuse tools with all kinds of status, but they say so.
+fn is_about_tools(failure: &Failure) -> bool {
+    let message = failure.message.to_lowercase();
+    ["tool", "function", "工具", "函数"].iter().any(|word| message.contains(word))
+}
+
+fn pi_might_succeed(failure: &Failure) -> bool {
+    let is_refused = failure.status.is_some_and(|status| (400..=404).contains(&status));
+    let is_blank = failure.code == Code::EmptyAnswer && failure.message.is_empty();
+    is_refused
+        || is_blank
+        || matches!(failure.code, Code::Network | Code::BadRequest | Code::BadResponse | Code::InvalidArgument)
+}
+
 fn retry(failure: &Failure, retries: usize) -> Recovery {
+    if !failure.may_pass.unwrap_or(matches!(failure.code, Code::RateLimited | Code::ServerError | Code::Network)) {
+        return Recovery::GiveUp;
+    }
     let Some(&usual_delay) = RETRY_DELAYS.get(retries) else { return Recovery::GiveUp };
     let delay = failure.retry_after.unwrap_or(usual_delay);
     if delay > MAX_RETRY_AFTER { Recovery::GiveUp } else { Recovery::Wait(delay) }
@@ -59,28 +82,64 @@ mod tests {
     use super::Recovery::*;
     use super::*;
 
+    const SNAPSHOT: Attempt = Attempt {
+        context: Mode::Snapshot,
+        was_halved: false,
+        can_go_through_pi: false,
+        has_tools: true,
+        has_text: false,
+        retries: 0,
+    };
+    const PREFIX: Attempt = Attempt { context: Mode::Full, has_tools: false, ..SNAPSHOT };
+    const DIRECT: Attempt = Attempt { can_go_through_pi: true, ..SNAPSHOT };
+
     #[test]
     fn each_failure_has_one_recovery() {
-        let snapshot = Attempt { context: Mode::Snapshot, ..Attempt::default() };
-        let prefix = Attempt { context: Mode::Full, ..snapshot };
-        let direct = Attempt { can_go_through_pi: true, ..snapshot };
         for (code, attempt, expected) in [
-            (Code::ServerError, snapshot, Wait(Duration::from_millis(500))),
-            (Code::Network, Attempt { retries: 1, ..snapshot }, Wait(Duration::from_secs(2))),
-            (Code::RateLimited, Attempt { retries: 2, ..snapshot }, GiveUp),
-            (Code::ServerError, Attempt { has_text: true, ..snapshot }, GiveUp),
-            (Code::Quota, direct, GiveUp),
-            (Code::Network, direct, GoThroughPi),
-            (Code::BadRequest, direct, GoThroughPi),
-            (Code::BadRequest, snapshot, GiveUp),
-            (Code::ContextOverflow, snapshot, Halve),
-            (Code::ContextOverflow, Attempt { was_halved: true, ..snapshot }, GiveUp),
-            (Code::ContextOverflow, Attempt { context: Mode::Fresh, ..snapshot }, GiveUp),
-            (Code::ContextOverflow, prefix, UseSnapshot { warning: Some(DOES_NOT_FIT) }),
-            (Code::ToolCall, prefix, UseSnapshot { warning: None }),
-            (Code::ToolCall, snapshot, GiveUp),
+            (Code::ServerError, DIRECT, Wait(Duration::from_millis(500))),
+            (Code::Network, Attempt { retries: 1, ..SNAPSHOT }, Wait(Duration::from_secs(2))),
+            (Code::RateLimited, Attempt { retries: 2, ..SNAPSHOT }, GiveUp),
+            (Code::ServerError, Attempt { has_text: true, ..SNAPSHOT }, GiveUp),
+            (Code::Quota, DIRECT, GiveUp),
+            (Code::Network, DIRECT, GoThroughPi),
+            (Code::BadResponse, DIRECT, GoThroughPi),
+            (Code::EmptyAnswer, DIRECT, GoThroughPi),
+            (Code::BadRequest, SNAPSHOT, GiveUp),
+            (Code::ContextOverflow, DIRECT, Halve),
+            (Code::ContextOverflow, Attempt { was_halved: true, ..SNAPSHOT }, GiveUp),
+            (Code::ContextOverflow, Attempt { context: Mode::Fresh, ..SNAPSHOT }, GiveUp),
+            (Code::ContextOverflow, PREFIX, UseSnapshot { warning: DOES_NOT_FIT }),
+            (Code::Provider, PREFIX, UseSnapshot { warning: PREFIX_REFUSED }),
+            (Code::RateLimited, PREFIX, Wait(Duration::from_millis(500))),
+            (Code::Hook, PREFIX, GiveUp),
         ] {
             assert_eq!(recover(&Failure::new(code, ""), attempt), expected, "{code:?} after {attempt:?}");
+        }
+    }
+
+    #[test]
+    fn a_refusal_goes_through_pi_unless_it_is_about_the_tools() {
+        for (code, status, message, expected) in [
+            (Code::Auth, 403, "missing header", GoThroughPi),
+            (Code::NotFound, 404, "no such route", GoThroughPi),
+            (Code::NotFound, 404, "No endpoints support tool use", DropTools),
+            (Code::ServerError, 500, "tools param requires a template", DropTools),
+            (Code::BadRequest, 400, "该模型不支持函数调用", DropTools),
+        ] {
+            assert_eq!(
+                recover(&Failure { status: Some(status), ..Failure::new(code, message) }, DIRECT),
+                expected,
+                "{message}"
+            );
+        }
+    }
+
+    #[test]
+    fn pis_verdict_on_retrying_overrides_ours() {
+        for (code, may_pass, expected) in
+            [(Code::Provider, true, Wait(RETRY_DELAYS[0])), (Code::RateLimited, false, GiveUp)]
+        {
+            assert_eq!(recover(&Failure { may_pass: Some(may_pass), ..Failure::new(code, "") }, SNAPSHOT), expected);
         }
     }
 
@@ -89,7 +148,7 @@ mod tests {
         for (seconds, expected) in [(0, Wait(Duration::ZERO)), (30, Wait(MAX_RETRY_AFTER)), (31, GiveUp)] {
             let retry_after = Some(Duration::from_secs(seconds));
             let failure = Failure { retry_after, ..Failure::new(Code::RateLimited, "") };
-            assert_eq!(recover(&failure, Attempt::default()), expected);
+            assert_eq!(recover(&failure, SNAPSHOT), expected);
         }
     }
 }

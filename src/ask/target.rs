@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use reqwest::Url;
 use serde::Deserialize;
 
 use crate::model::{self, Headers, Model, ThinkingLevel};
@@ -43,6 +44,14 @@ impl Target {
 
     pub fn level(&self) -> ThinkingLevel {
         self.model.clamp(self.thinking_level)
+    }
+
+    /// It is at an address that no public service has.
+    pub fn is_own_server(&self) -> bool {
+        let Ok(url) = Url::parse(self.base_url()) else { return false };
+        let is_private_name =
+            |name: &str| !name.contains('.') || [".local", ".lan", ".internal"].iter().any(|end| name.ends_with(end));
+        url.domain().is_none_or(is_private_name)
     }
 
     pub fn idle_timeout(&self) -> Duration {

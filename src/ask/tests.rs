@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use super::scripted::{Reply, Scripted, fails, says};
 use super::*;
+use crate::failure::Code;
 use crate::samples;
 
 async fn ask(direct: &Scripted, pi: Option<&Scripted>) -> Result<Answer> {
@@ -9,7 +10,9 @@ async fn ask(direct: &Scripted, pi: Option<&Scripted>) -> Result<Answer> {
     let target = Target { model: samples::model(), ..Target::default() };
     let boxed = |transport: &Scripted| Box::new(transport.clone()) as Box<dyn Transport>;
     let transports = Transports { direct: Some(boxed(direct)), pi: pi.map(boxed) };
-    complete(question, target, Background::Given("the context".into()), transports, &|_| {}).await
+    let background = Background::Given("the context".into());
+    complete(Job { question, target, background, transports, lookups: None, lessons: Lessons::default() }, &|_| {})
+        .await
 }
 
 #[tokio::test(start_paused = true)]

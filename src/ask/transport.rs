@@ -1,6 +1,6 @@
 //! One request to a model, and the trait of whatever can make it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::draft::Draft;
@@ -42,7 +42,9 @@ pub struct Tool {
     pub parameters: Value,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(deny_unknown_fields)]
 pub struct ToolCall {
     pub name: String,
     /// JSON as the model wrote it, which need not be valid.

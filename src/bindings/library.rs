@@ -43,13 +43,18 @@ impl Conversation {
 }
 
 #[napi]
-pub fn complete_side_question<'a>(env: &'a Env, request: Unknown) -> Result<Object<'a>> {
+pub fn complete_side_question<'a>(
+    env: &'a Env,
+    request: Unknown,
+    entries: Option<&mut Conversation>,
+) -> Result<Object<'a>> {
     let request = Js(request);
+    let conversation = entries.map(|entries| std::mem::take(&mut entries.0));
     let (job, promise) = Job::new(env, request.get(c"signal"))?;
     match (request.parse("request"), on_delta(request)) {
-        (Ok(request), Ok(on_delta)) => {
-            job.run(env, on_delta, |reporter| async move { library::complete_side_question(request, &reporter).await })?
-        }
+        (Ok(request), Ok(on_delta)) => job.run(env, on_delta, |reporter| async move {
+            library::complete_side_question(request, conversation, &reporter).await
+        })?,
         (Err(failure), _) | (_, Err(failure)) => job.fail(env, &failure)?,
     }
     Ok(promise)

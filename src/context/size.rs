@@ -48,6 +48,11 @@ impl Size {
         self.weight.div_ceil(WEIGHT_PER_TOKEN)
     }
 
+    /// What prose comes to, where counting too many would flatter a price.
+    pub fn fewest_tokens(self) -> usize {
+        self.weight / (WEIGHT_PER_TOKEN + 1)
+    }
+
     pub fn fits(self, limit: Self) -> bool {
         self.chars <= limit.chars && self.weight <= limit.weight
     }

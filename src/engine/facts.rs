@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::hooks::HookFacts;
 use super::route::RouteFacts;
 use crate::ask::Auth;
 use crate::context::Entry;
@@ -20,6 +21,10 @@ pub struct Facts {
     pub pi_version: PiVersion,
     pub thinking_level: ThinkingLevel,
     pub idle_timeout_ms: Option<u32>,
+    /// pi's `images.blockImages`.
+    pub blocks_images: bool,
+    /// Null when they cannot be reached.
+    pub hooks: Option<HookFacts>,
     pub system_prompt: String,
     pub last_request: Option<LastRequest>,
     /// The reply that the main agent is streaming.
@@ -48,6 +53,7 @@ pub struct RunningTool {
     pub name: String,
     pub output: String,
     pub running_seconds: f64,
+    pub silent_seconds: f64,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -96,15 +102,23 @@ impl MainState {
 }
 
 impl Facts {
-    /// What is not in the session yet, as the entries that it will become.
-    pub fn in_flight(&self) -> Vec<Entry> {
-        let results = self.running_tools.iter().map(|tool| {
-            let content = format!("{}\n(started {:.0} s ago)", tool.output, tool.running_seconds);
-            json!({ "role": "toolResult", "toolCallId": tool.call_id, "toolName": tool.name, "content": content })
-        });
-        let messages = self.streaming.iter().cloned().chain(results);
-        messages.map(|message| Entry::read(&&json!({ "type": "message", "message": message }))).collect()
+    pub fn streaming_entry(&self) -> Option<Entry> {
+        self.streaming.as_ref().map(entry_of)
     }
+}
+
+impl RunningTool {
+    /// The entry that it will become.
+    pub fn as_entry(&self) -> Entry {
+        let Self { call_id, name, output, running_seconds, silent_seconds } = self;
+        let content =
+            format!("{}\n(started {running_seconds:.0} s ago; no output for {silent_seconds:.0} s)", output.trim_end());
+        entry_of(&json!({ "role": "toolResult", "toolCallId": call_id, "toolName": name, "content": content }))
+    }
+}
+
+fn entry_of(message: &Value) -> Entry {
+    Entry::read(&&json!({ "type": "message", "message": message }))
 }
 
 /// Why a model that was asked for by name cannot answer. It completes a sentence that starts with the name.

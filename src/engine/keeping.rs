@@ -47,7 +47,10 @@ impl Engine {
             threads.shelve(&session.id);
         }
         self.pager.forget();
+        self.release_all();
         self.conversation = Conversation::default();
+        self.filtered = Default::default();
+        crate::http::close_idle();
     }
 
     /// The file goes too, also if it is from a time when `history` was on.

@@ -4,40 +4,47 @@
 //! when an [`Effect`] asks. The panel, `-p`, JSON, RPC and `askSideQuestion` differ only in who hears the answer.
 
 pub mod action;
+mod attach;
 mod choosing;
 pub mod command;
 mod dispatch;
 pub mod facts;
 mod handover;
 mod history;
+mod hooks;
 mod host;
 mod keeping;
 mod last_prompt;
+mod launch;
+mod mentions;
 mod models;
 mod panel;
 mod protocol;
 mod requests;
 mod route;
+mod sources;
 pub mod spelling;
 pub mod threads;
 mod through_pi;
 pub mod turn;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 use dispatch::Parked;
 use facts::MainState;
+use hooks::FilteredBranch;
 use host::Mailbox;
 pub use host::Wake;
 pub use protocol::{Effect, EngineOptions, Input, RequestId, Ticket};
 use requests::Request;
 use threads::Threads;
 
-use crate::context::{Conversation, Query};
+use crate::ask::Lessons;
+use crate::context::Conversation;
 use crate::failure::{Code, Failure, catching};
 use crate::question::Attachment;
-use crate::runtime::{self, Task};
 use crate::ui::markdown::Ruler;
 use crate::ui::pager::{Binding, Frame, Pager, Viewport};
 
@@ -45,6 +52,8 @@ pub struct Engine {
     options: EngineOptions,
     /// The host keeps this up to date with pi's branch.
     pub conversation: Conversation,
+    filtered: Arc<tokio::sync::Mutex<FilteredBranch>>,
+    lessons: Lessons,
     main: MainState,
     threads: Threads,
     pager: Pager,
@@ -54,7 +63,7 @@ pub struct Engine {
     parked: Vec<Parked>,
     /// The arguments of every command so far, under `-p`.
     asked: Vec<String>,
-    preparing: Option<Task>,
+    prepared_at: Option<Instant>,
     /// The time of the input that is being handled.
     now: Instant,
     effects: Vec<Effect>,
@@ -66,6 +75,8 @@ impl Engine {
             pager: Pager::new(options.keys.get(&Binding::Toggle).cloned().unwrap_or_default()),
             options,
             conversation: Conversation::default(),
+            filtered: Arc::default(),
+            lessons: Lessons::default(),
             main: MainState::default(),
             threads: Threads::default(),
             requests: BTreeMap::new(),
@@ -73,7 +84,7 @@ impl Engine {
             mailbox: Mailbox::new(wake),
             parked: Vec::new(),
             asked: Vec::new(),
-            preparing: None,
+            prepared_at: None,
             now,
             effects: Vec::new(),
         };
@@ -90,11 +101,12 @@ impl Engine {
             Input::Ask { ticket, question, history, mode } => self.ask_for_extension(ticket, question, history, mode),
             Input::Abort { ticket } => self.abort(ticket),
             Input::Models { catalogue } => self.models_listed(&catalogue),
-            Input::Prepare { system_prompt } => self.prepare(system_prompt),
+            Input::Typing {} => self.prepare(),
+            Input::BranchRead {} => self.mark_other_branches(),
             Input::Gathered { request, facts } => self.gathered(request, *facts),
             Input::Reply { request, call, reply } => self.pass_reply(request, call, reply),
             Input::HostFailed { request, message } => self.settle(request, Err(Failure::new(Code::Provider, message))),
-            Input::Prefix { request, messages } => self.show_sent(request, messages),
+            Input::Prefix { request, messages, body } => self.show_sent(request, messages, body),
             Input::Main { state } => {
                 self.main = state;
                 self.pager.changed();
@@ -133,17 +145,6 @@ impl Engine {
             self.effects.splice(..0, for_panel.into_iter().map(|effect| Effect::Panel { effect }));
         }
         std::mem::take(&mut self.effects)
-    }
-
-    fn prepare(&mut self, system_prompt: String) {
-        self.mark_other_branches();
-        let conversation = self.conversation.clone();
-        let query = Query { system_prompt: Some(system_prompt), ..Query::default() };
-        let work = runtime::blocking(move || {
-            conversation.prepare(&query);
-            Ok(())
-        });
-        self.preparing = Some(runtime::start(work, drop));
     }
 }
 

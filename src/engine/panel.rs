@@ -37,6 +37,7 @@ impl Engine {
             Intent::SaveModel(name) => {
                 self.save_setting(Key::Model, Some(name.as_str()).filter(|&name| name != "reset"))
             }
+            Intent::OpenSource(source) => self.open_source(&source),
             Intent::Overwrite(path) => self.write_thread(&path, true),
             Intent::Stop => return self.threads.stop_current(),
             Intent::ShowThread(index) => return self.show_thread(index),
@@ -60,7 +61,7 @@ impl Engine {
             Action::Model(Some(name)) => self.choose_model(&name, catalogue)?,
             Action::Threads => self.list_threads(),
             Action::Find(text) => self.pager.find(text),
-            Action::Sources => return Err(Failure::invalid("This thread has no sources.")),
+            Action::Sources => self.list_sources()?,
             Action::Sent => self.fetch_sent()?,
             Action::Help => self.show_help(),
             Action::Command(arguments) => self.run_command(&arguments, Vec::new(), None, catalogue)?,
@@ -133,14 +134,18 @@ impl Engine {
         if sent.prompt.prefix.is_some() {
             self.effects.push(Effect::FetchPrefix { request: id });
         } else {
-            self.show_sent(id, None);
+            self.show_sent(id, None, None);
         }
         Ok(())
     }
 
-    pub(super) fn show_sent(&mut self, id: RequestId, prefix: Option<Vec<Value>>) {
+    pub(super) fn show_sent(&mut self, id: RequestId, prefix: Option<Vec<Value>>, body: Option<String>) {
         if let Some(request) = self.threads.turn(id).and_then(|turn| turn.sent.as_ref()) {
-            self.pager.show_sheet("sent to the model", sent::text(request, prefix.as_deref()), None);
+            let text = match body {
+                Some(body) => sent::body(request, &body),
+                None => sent::text(request, prefix.as_deref()),
+            };
+            self.pager.show_sheet("sent to the model", text, None);
         }
     }
 }

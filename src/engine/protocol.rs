@@ -72,10 +72,10 @@ pub enum Input {
     Models {
         catalogue: Catalogue,
     },
-    /// The conversation has been read ahead of a question.
-    Prepare {
-        system_prompt: String,
-    },
+    /// A key was pressed while a question is being typed.
+    Typing {},
+    /// The branch has been read again, outside a question.
+    BranchRead {},
     Gathered {
         request: RequestId,
         facts: Box<Facts>,
@@ -95,6 +95,8 @@ pub enum Input {
         request: RequestId,
         #[cfg_attr(test, ts(type = "PiMessage[] | null"))]
         messages: Option<Vec<Value>>,
+        /// In their place: the whole request as JSON, where payload hooks may have changed it.
+        body: Option<String>,
     },
     Main {
         state: MainState,
@@ -116,6 +118,10 @@ pub enum Effect {
     Gather {
         request: RequestId,
         model: Option<ModelName>,
+        /// Other extensions' hooks are to run for this request.
+        runs_hooks: bool,
+        /// The question is still being typed, and no credentials will be sent.
+        is_preparing: bool,
     },
     Call {
         request: RequestId,

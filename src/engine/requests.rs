@@ -1,18 +1,17 @@
 //! The life of a request: the host gathers facts, a task asks the model, and its news goes to whoever asked.
 
+use std::time::Duration;
+
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::facts::{self, Facts};
 use super::host::{HostCall, HostReply, Notice};
-use super::through_pi::ThroughPi;
+use super::launch::Launch;
+use super::threads::Thread;
 use super::turn::Turn;
-use super::{Effect, Engine, RequestId, Ticket, route};
-use crate::ask::transport::Transport;
-use crate::ask::{self, Answer, Background, Progress, Target, Transports};
-use crate::context::Query;
-use crate::context::choice::MainRequests;
+use super::{Effect, Engine, RequestId, Ticket};
+use crate::ask::{Answer, Progress};
 use crate::failure::{Code, Failure, Result};
-use crate::http::Direct;
 use crate::model::ModelName;
 use crate::question::{Exchange, Mode, Question};
 use crate::runtime::{self, Task};
@@ -20,11 +19,21 @@ use crate::settings::{self, Settings};
 use crate::ui::pager::PanelEffect;
 use crate::ui::report::Reporter;
 
+/// While a question is typed, the connection is touched this often: pi's pool drops one that is idle for 4 s.
+const PREPARE_INTERVAL: Duration = Duration::from_secs(3);
+
 /// Who hears the answer. The first two also keep it in a thread.
 pub enum Asker {
     Panel,
-    Command { ticket: Ticket, reporter: Reporter },
-    Extension { ticket: Ticket },
+    Command {
+        ticket: Ticket,
+        reporter: Reporter,
+    },
+    Extension {
+        ticket: Ticket,
+    },
+    /// The question is still being typed, and the request only prepares for it.
+    Nobody,
 }
 
 pub struct Request {
@@ -54,19 +63,41 @@ struct Pending {
     problem: Option<String>,
 }
 
+impl Pending {
+    fn gather(&self, request: RequestId, asker: &Asker) -> Effect {
+        let is_preparing = matches!(asker, Asker::Nobody);
+        Effect::Gather { request, model: self.settings.model.clone(), runs_hooks: self.settings.hooks, is_preparing }
+    }
+}
+
 impl Engine {
     pub(super) fn start_turn(&mut self, id: RequestId, asker: Asker) {
-        let mut settings = settings::read(&self.options.agent_dir);
-        let Some(thread) = self.threads.thread_of(id) else { return };
-        let chosen = thread.model.as_deref().and_then(ModelName::parse);
-        let is_model_chosen = chosen.is_some();
-        settings.model = chosen.or(settings.model);
-        settings.context = thread.mode.unwrap_or(settings.context);
-        settings.thinking_level = thread.thinking_level.or(settings.thinking_level);
+        let pending = self.pending_in(self.threads.thread_of(id));
         if let Some(turn) = self.threads.turn_mut(id) {
             turn.start(self.now);
         }
-        self.start_request(id, asker, Pending { question: None, settings, is_model_chosen, problem: None });
+        self.start_request(id, asker, pending);
+    }
+
+    pub(super) fn prepare(&mut self) {
+        let is_preparing = self.requests.values().any(|request| matches!(request.asker, Asker::Nobody));
+        if is_preparing || self.prepared_at.is_some_and(|at| self.now - at < PREPARE_INTERVAL) {
+            return;
+        }
+        self.prepared_at = Some(self.now);
+        self.last_request += 1;
+        let pending = self.pending_in(self.threads.current().filter(|_| self.pager.is_open()));
+        self.start_request(self.last_request, Asker::Nobody, pending);
+    }
+
+    fn pending_in(&self, thread: Option<&Thread>) -> Pending {
+        let mut settings = settings::read(&self.options.agent_dir);
+        let chosen = thread.and_then(|thread| ModelName::parse(thread.model.as_ref()?));
+        let is_model_chosen = chosen.is_some();
+        settings.model = chosen.or(settings.model);
+        settings.context = thread.and_then(|thread| thread.mode).unwrap_or(settings.context);
+        settings.thinking_level = thread.and_then(|thread| thread.thinking_level).or(settings.thinking_level);
+        Pending { question: None, settings, is_model_chosen, problem: None }
     }
 
     pub(super) fn ask_for_extension(
@@ -76,11 +107,10 @@ impl Engine {
         history: Vec<Exchange>,
         mode: Option<Mode>,
     ) {
-        let mut settings = settings::read(&self.options.agent_dir);
-        settings.context = mode.unwrap_or(settings.context);
-        let question = Some(Question { text, history, ..Question::default() });
+        let mut pending = self.pending_in(None);
+        pending.settings.context = mode.unwrap_or(pending.settings.context);
+        pending.question = Some(Question { text, history, ..Question::default() });
         self.last_request += 1;
-        let pending = Pending { question, settings, is_model_chosen: false, problem: None };
         self.start_request(self.last_request, Asker::Extension { ticket }, pending);
     }
 
@@ -95,7 +125,7 @@ impl Engine {
     pub(super) fn follow_threads(&mut self) {
         let mut orphans = Vec::new();
         for (&id, request) in &self.requests {
-            let has_turn = !matches!(request.asker, Asker::Extension { .. });
+            let has_turn = matches!(request.asker, Asker::Panel | Asker::Command { .. });
             if has_turn && !self.threads.turn(id).is_some_and(Turn::is_running) {
                 orphans.push(id);
             }
@@ -112,7 +142,7 @@ impl Engine {
     }
 
     fn start_request(&mut self, id: RequestId, asker: Asker, mut pending: Pending) {
-        self.effects.push(Effect::Gather { request: id, model: pending.settings.model.clone() });
+        self.effects.push(pending.gather(id, &asker));
         let warnings = std::mem::take(&mut pending.settings.warnings);
         self.requests.insert(id, Request { asker, stage: Stage::Gathering(Box::new(pending)) });
         for warning in warnings {
@@ -121,7 +151,7 @@ impl Engine {
     }
 
     pub(super) fn gathered(&mut self, id: RequestId, facts: Facts) {
-        let Some(Request { stage: Stage::Gathering(pending), .. }) = self.requests.get_mut(&id) else { return };
+        let Some(Request { stage: Stage::Gathering(pending), asker }) = self.requests.get_mut(&id) else { return };
         if let Some(name) = pending.settings.model.take()
             && let Some(problem) = facts::problem_with(facts.found.as_ref())
         {
@@ -130,7 +160,7 @@ impl Engine {
                 return self.settle(id, Err(Failure::new(Code::NoModel, message)));
             }
             pending.problem = Some(format!("{} in btw.json {problem}.", name.label()));
-            return self.effects.push(Effect::Gather { request: id, model: None });
+            return self.effects.push(pending.gather(id, asker));
         }
         let pending = pending.clone();
         match self.launch(id, *pending, facts) {
@@ -143,47 +173,39 @@ impl Engine {
         }
     }
 
-    fn launch(&mut self, id: RequestId, pending: Pending, facts: Facts) -> Result<Task> {
-        let in_flight = facts.in_flight();
-        let found = facts::usable(facts.found, pending.problem.as_deref())?;
+    fn launch(&mut self, id: RequestId, pending: Pending, mut facts: Facts) -> Result<Task> {
+        let found = facts::usable(facts.found.take(), pending.problem.as_deref())?;
         self.conversation.check_limits()?;
         if let Some(problem) = pending.problem {
             let warning = format!("{problem} Using the session's model, {}.", found.model.label());
             self.progress(id, Progress::Warning(warning));
         }
-
-        let target = Target {
-            model: found.model,
-            auth: found.auth.unwrap_or_default(),
-            thinking_level: pending.settings.thinking_level.unwrap_or(facts.thinking_level),
-            idle_timeout_ms: facts.idle_timeout_ms.map(u64::from),
-            identity: found.route.identity.clone(),
-        };
-        let host = self.mailbox.host_for(id);
-        let wire = route::direct(&target, &found.route, &facts.pi_version);
-        let transports = Transports {
-            direct: wire.map(|wire| Box::new(Direct::new(wire)) as Box<dyn Transport>),
-            pi: Some(Box::new(ThroughPi(host.clone()))),
-        };
         self.mark_other_branches();
         if let Some(turn) = self.threads.turn_mut(id) {
             turn.leaf = self.conversation.leaf_id().map(Into::into);
+            turn.model = found.model.label();
         }
-        let question = pending.question.or_else(|| self.threads.thread_of(id)?.question_of(id)).unwrap_or_default();
-        let query = Query { system_prompt: Some(facts.system_prompt), in_flight, ..Query::of(&question) };
-        let background = Background::Session {
-            conversation: self.conversation.clone(),
-            query: Box::new(query),
-            mode: pending.settings.context,
-            main: MainRequests { can_replay: facts.pi_version.can_replay(), last: facts.last_request },
-        };
 
-        let reporting = host.clone();
-        let work = async move {
-            let on_progress = |progress| reporting.notify(Notice::Progress(progress));
-            ask::complete(question, target, background, transports, &on_progress).await
+        let host = self.mailbox.host_for(id);
+        let launch = Launch {
+            host: host.clone(),
+            facts,
+            found,
+            settings: pending.settings,
+            cwd: self.options.cwd.clone(),
+            conversation: self.conversation.clone(),
+            filtered: self.filtered.clone(),
+            lessons: self.lessons.clone(),
         };
-        Ok(runtime::start(work, move |outcome| host.notify(Notice::Done(outcome))))
+        let thread = self.threads.thread_of(id);
+        let is_users = thread.is_some();
+        let repeatable = thread.and_then(|thread| thread.repeatable.clone());
+        Ok(match pending.question.or_else(|| thread?.question_of(id)) {
+            Some(question) => runtime::start(launch.answer(question, is_users, repeatable), move |outcome| {
+                host.notify(Notice::Done(outcome))
+            }),
+            None => runtime::start(launch.prepare(), move |_| host.notify(Notice::Prepared)),
+        })
     }
 
     /// What a request said just before it was stopped is dropped, since the request is no longer found.
@@ -192,7 +214,13 @@ impl Engine {
             match notice {
                 Notice::Call(what, sender) => self.call_host(id, what, sender),
                 Notice::Progress(progress) => self.progress(id, progress),
+                Notice::Repeatable(repeatable) => {
+                    if let Some(thread) = self.threads.thread_of_mut(id) {
+                        thread.repeatable = Some(repeatable);
+                    }
+                }
                 Notice::Done(outcome) => self.settle(id, outcome),
+                Notice::Prepared => _ = self.release(id),
             }
         }
     }
@@ -232,7 +260,7 @@ impl Engine {
             (&mut Asker::Extension { ticket }, Progress::Warning(text)) => {
                 self.effects.push(Effect::Warning { ticket, text: text.clone() });
             }
-            (Asker::Extension { .. }, _) => {}
+            (Asker::Extension { .. } | Asker::Nobody, _) => {}
         }
         if let Some(turn) = self.threads.turn_mut(id) {
             turn.progress(progress, self.now);
@@ -247,7 +275,7 @@ impl Engine {
             self.save_turn(id);
         }
         match (asker, outcome) {
-            (Asker::Panel, _) => {}
+            (Asker::Panel | Asker::Nobody, _) => {}
             (Asker::Command { ticket, reporter }, outcome) => {
                 self.output(match outcome {
                     Ok(answer) => reporter.answered(answer),
@@ -257,6 +285,12 @@ impl Engine {
             }
             (Asker::Extension { ticket }, Ok(answer)) => self.effects.push(Effect::Answered { ticket, answer }),
             (Asker::Extension { ticket }, Err(failure)) => self.effects.push(Effect::Failed { ticket, failure }),
+        }
+    }
+
+    pub(super) fn release_all(&mut self) {
+        while let Some(&id) = self.requests.keys().next() {
+            self.release(id);
         }
     }
 

@@ -1,12 +1,11 @@
 //! Whether Rust is known to send what pi would. This is an allow-list: anything unknown goes through pi.
 
-use std::net::IpAddr;
-
 use reqwest::Url;
 use serde::Deserialize;
 
 use super::facts::PiVersion;
 use crate::ask::Target;
+use crate::http::is_loopback;
 use crate::http::wire::{self, Wire};
 use crate::model::Headers;
 
@@ -22,7 +21,8 @@ const VENDORS: [(&str, &str); 5] = [
 /// Fields of pi's `Model` that do not reach a text-only request.
 const IDLE_FIELDS: [&str; 6] = ["name", "type", "input", "inputLimits", "rank", "label"];
 
-/// `compat` flags that matter only to tools, caching, temperature or replayed turns. A snapshot request has none.
+/// `compat` flags that matter only to replayed turns, temperature, or refinements of tools and caching. A side
+/// request is one user message with plain tools, which the vendors' APIs all take.
 const IDLE_FLAGS: [&str; 24] = [
     "allowEmptySignature",
     "cacheControlFormat",
@@ -50,6 +50,8 @@ const IDLE_FLAGS: [&str; 24] = [
     "supportsToolSearch",
 ];
 
+const OTHER_FETCH_APIS: [&str; 3] = ["azure-openai-responses", "google-interactions", "mistral-conversations"];
+
 /// Proxies, and what the vendors' SDKs read by themselves.
 const SHAPING_VARIABLES: [&str; 7] = [
     "HTTP_PROXY",
@@ -70,6 +72,10 @@ pub struct RouteFacts {
     pub is_built_in: bool,
     /// An extension has registered something for the provider.
     pub is_customised: bool,
+    /// That includes its own code for making requests.
+    pub has_own_stream: bool,
+    /// An extension has replaced the global `fetch`, or what it sends with.
+    pub is_fetch_replaced: bool,
     pub is_login: bool,
     /// The credentials come with environment variables of their own.
     pub has_own_variables: bool,
@@ -85,6 +91,7 @@ impl RouteFacts {
     fn shapes_the_request(&self) -> bool {
         let is_shaping = |name: &String| SHAPING_VARIABLES.iter().any(|shaping| shaping.eq_ignore_ascii_case(name));
         self.is_customised
+            || self.is_fetch_replaced
             || self.is_login
             || self.has_own_variables
             || self.has_thinking_budgets
@@ -95,8 +102,8 @@ impl RouteFacts {
 /// The protocol to speak directly, if the request need not go through pi.
 pub fn direct(target: &Target, facts: &RouteFacts, version: &PiVersion) -> Option<&'static dyn Wire> {
     let wire = wire::for_api(&target.model.api)?;
-    // Rust's requests are checked against pi 1.11's.
-    if version.major_minor() < (1, 11) {
+    // Rust's requests are checked against pi 1.11's, and a new major version may change anything.
+    if !matches!(version.major_minor(), (1, 11..)) {
         return None;
     }
     if facts.shapes_the_request() || target.api_key().is_none() {
@@ -120,7 +127,7 @@ fn is_known_service(target: &Target, facts: &RouteFacts) -> bool {
         return false;
     }
     let host = url.host_str().unwrap_or_default();
-    vendor.is_some_and(|(_, vendor_host)| *vendor_host == host) || is_own_server(host)
+    vendor.is_some_and(|(_, vendor_host)| *vendor_host == host) || target.is_own_server()
 }
 
 fn is_known_model(target: &Target, wire: &dyn Wire) -> bool {
@@ -129,11 +136,17 @@ fn is_known_model(target: &Target, wire: &dyn Wire) -> bool {
         && target.model.compat.keys().all(is_known_flag)
 }
 
-/// An address that no public service has.
-fn is_own_server(host: &str) -> bool {
-    host.parse::<IpAddr>().is_ok()
-        || !host.contains('.')
-        || [".local", ".lan", ".internal"].iter().any(|end| host.ends_with(end))
+/// Whether pi's own code makes the request, with `fetch`. Only then is it known how to get ready for it.
+pub fn is_sent_by_fetch(target: &Target, facts: &RouteFacts) -> bool {
+    let api = target.model.api.as_str();
+    !facts.has_own_stream && (wire::for_api(api).is_some() || OTHER_FETCH_APIS.contains(&api))
+}
+
+/// Where a connection may be opened ahead of a question.
+pub fn origin_to_warm_up(base_url: &Url, facts: &RouteFacts) -> Option<String> {
+    let is_offline = facts.variables.iter().any(|name| name == "PI_OFFLINE");
+    let is_allowed = base_url.scheme() == "https" && (!is_offline || is_loopback(base_url));
+    is_allowed.then(|| base_url.origin().ascii_serialization())
 }
 
 #[cfg(test)]
@@ -170,11 +183,25 @@ mod tests {
     }
 
     #[test]
+    fn a_connection_is_opened_early_only_to_an_https_origin_and_offline_only_to_loopback() {
+        let offline = RouteFacts { variables: vec!["PI_OFFLINE".into()], ..RouteFacts::default() };
+        for (base_url, facts, expected) in [
+            ("https://user:pass@api.example.com/v1?key=k", &RouteFacts::default(), Some("https://api.example.com")),
+            ("http://api.example.com/v1", &RouteFacts::default(), None),
+            ("https://api.example.com/v1", &offline, None),
+            ("https://localhost:8443/v1", &offline, Some("https://localhost:8443")),
+        ] {
+            assert_eq!(origin_to_warm_up(&Url::parse(base_url).unwrap(), facts).as_deref(), expected);
+        }
+    }
+
+    #[test]
     fn whatever_else_shapes_pis_request_sends_ours_through_pi() {
         let plain = RouteFacts::default;
         for facts in [
             RouteFacts { is_built_in: true, ..plain() },
             RouteFacts { is_customised: true, ..plain() },
+            RouteFacts { is_fetch_replaced: true, ..plain() },
             RouteFacts { is_login: true, ..plain() },
             RouteFacts { has_own_variables: true, ..plain() },
             RouteFacts { has_thinking_budgets: true, ..plain() },
@@ -182,7 +209,7 @@ mod tests {
         ] {
             assert!(!goes_direct(json!({}), "key", &facts, "1.11.0"), "{facts:?}");
         }
-        for (version, expected) in [("0.87.0", false), ("1.9.0", false), ("1.12.3", true)] {
+        for (version, expected) in [("0.87.0", false), ("1.9.0", false), ("1.12.3", true), ("2.0.0", false)] {
             assert_eq!(goes_direct(json!({}), "key", &plain(), version), expected, "{version}");
         }
     }

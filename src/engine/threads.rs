@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
 use super::RequestId;
+use super::launch::Repeatable;
 use super::turn::{State, Turn};
 use crate::model::ThinkingLevel;
 use crate::question::{Mode, Question};
@@ -25,11 +26,19 @@ pub struct Thread {
     pub mode: Option<Mode>,
     pub model: Option<String>,
     pub thinking_level: Option<ThinkingLevel>,
+    pub repeatable: Option<Repeatable>,
 }
 
 impl Thread {
     pub fn new() -> Self {
-        Self { created: SystemTime::now(), turns: Vec::new(), mode: None, model: None, thinking_level: None }
+        Self {
+            created: SystemTime::now(),
+            turns: Vec::new(),
+            mode: None,
+            model: None,
+            thinking_level: None,
+            repeatable: None,
+        }
     }
 
     pub fn cost(&self) -> f64 {
@@ -147,6 +156,10 @@ impl Threads {
 
     pub fn thread_of(&self, id: RequestId) -> Option<&Thread> {
         self.all.iter().rfind(|thread| thread.turns.iter().any(|turn| turn.id == id))
+    }
+
+    pub fn thread_of_mut(&mut self, id: RequestId) -> Option<&mut Thread> {
+        self.all.iter_mut().rfind(|thread| thread.turns.iter().any(|turn| turn.id == id))
     }
 
     /// An earlier thread in which nothing was asked is dropped.

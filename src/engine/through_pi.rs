@@ -1,13 +1,16 @@
 //! The transport through pi: the host makes the request and reports what it sees.
 
+use std::time::Duration;
+
 use tokio::time::timeout;
 
+use super::hooks;
 use super::host::{Ending, Host, HostCall, HostReply};
 use crate::ask::draft::Draft;
 use crate::ask::fault::{self, Head};
-use crate::ask::transport::{Prompt, ToolCall, Transport};
+use crate::ask::transport::{Prompt, Transport};
 use crate::ask::{StopReason, Target};
-use crate::failure::Result;
+use crate::failure::{Code, Failure, Result};
 use crate::model::ThinkingLevel;
 
 pub struct ThroughPi(pub Host);
@@ -19,35 +22,39 @@ impl Transport for ThroughPi {
             prefix: prompt.prefix.map(|prefix| prefix.transcript),
             system: prompt.system.clone(),
             tools: prompt.tools.clone(),
+            must_answer: prompt.must_answer,
             message: prompt.message.clone(),
             max_tokens: prompt.max_tokens,
             reasoning: Some(target.level()).filter(|&level| level != ThinkingLevel::Off),
             shares_cache: prompt.prefix.is_some_and(|prefix| prefix.shares_cache),
+            writes_cache: prompt.writes_cache,
         });
 
-        let idle = target.idle_timeout();
+        // Where the host does not see the bytes, it cannot tell a stall from keep-alives, and pi's own limits hold.
+        let mut idle = Duration::MAX;
         let mut head = Head::default();
-        let mut has_streamed = false;
         loop {
             let reply = timeout(idle, replies.recv()).await.map_err(|_| fault::stalled(idle))?;
             match reply.ok_or_else(fault::cut_short)? {
-                HostReply::Request { headers } => draft.secrets.add_headers(&headers),
+                HostReply::Request { headers } => {
+                    draft.secrets.add_headers(&headers);
+                    idle = target.idle_timeout();
+                }
                 // Some of pi's providers report the same response again, without its headers.
                 HostReply::Response { status, headers } if status == head.status && headers.is_empty() => {}
                 HostReply::Response { status, headers } => {
                     head = Head::new(status, |name| headers.get(name).map(String::as_str));
                 }
                 HostReply::Thinking { text } => draft.think(&text),
-                HostReply::Text { text } => {
-                    has_streamed |= !text.is_empty();
+                HostReply::Text { text, starts_block } => {
+                    if starts_block {
+                        draft.new_paragraph();
+                    }
                     draft.write(&text)?;
                 }
-                HostReply::End { ending } => {
-                    if !has_streamed {
-                        draft.write(&ending.text)?;
-                    }
-                    return finish(ending, &head, draft);
-                }
+                HostReply::End { ending } => return finish(ending, &head, draft),
+                HostReply::HookRefused { what_happened } => return Err(hooks::refused(&what_happened)),
+                _ => {}
             }
             if replies.is_empty() {
                 draft.flush();
@@ -56,16 +63,31 @@ impl Transport for ThroughPi {
     }
 }
 
-fn finish(ending: Ending, head: &Head, draft: &mut Draft) -> Result<()> {
+fn finish(mut ending: Ending, head: &Head, draft: &mut Draft) -> Result<()> {
     draft.usage = ending.usage;
-    if ending.called_tool {
-        draft.tool_calls.push(ToolCall::default());
-    }
+    draft.tool_calls = std::mem::take(&mut ending.tool_calls);
     draft.stop = Some(match ending.stop_reason.as_str() {
         "stop" | "toolUse" => StopReason::Stop,
-        "length" => StopReason::Length,
-        _ if ending.raw_stop_reason == "refusal" => return Err(fault::refusal(&ending.error_message)),
-        _ => return Err(fault::diagnose(head, &ending.error_message)),
+        "length" if !ending.is_overflow => StopReason::Length,
+        _ => return Err(failure_of(&ending, head)),
     });
     Ok(())
+}
+
+/// pi knows its providers' words better, so its verdicts hold wherever ours names no cause that will last.
+fn failure_of(ending: &Ending, head: &Head) -> Failure {
+    if ending.raw_stop_reason == "refusal" {
+        return fault::refusal(&ending.error_message);
+    }
+    let mut failure = fault::diagnose(head, &ending.error_message);
+    if ending.is_overflow {
+        failure.code = Code::ContextOverflow;
+    }
+    if !matches!(
+        failure.code,
+        Code::Auth | Code::Quota | Code::NotFound | Code::Redirect | Code::Refused | Code::ContextOverflow
+    ) {
+        failure.may_pass = ending.is_retryable;
+    }
+    failure
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::RequestId;
 use crate::ask::{Answer, ContextUsed, Progress, Sent, StopReason};
 use crate::failure::{INCOMPLETE, Result};
+use crate::lookup::Lookup;
 use crate::model::Usage;
 use crate::printable::printable;
 use crate::question::{Attachment, Exchange};
@@ -21,6 +22,7 @@ pub enum State {
     Thinking {
         latest: String,
     },
+    LookingUp,
     Retrying {
         at: Instant,
         reason: String,
@@ -51,6 +53,7 @@ pub struct Turn {
     pub context: ContextUsed,
     pub sent: Option<Box<Sent>>,
     pub warnings: Vec<String>,
+    pub lookups: Vec<Lookup>,
     /// The main conversation's newest entry when this was asked.
     pub leaf: Option<String>,
     pub is_on_other_branch: bool,
@@ -72,6 +75,7 @@ impl Turn {
             context: ContextUsed::default(),
             sent: None,
             warnings: Vec::new(),
+            lookups: Vec::new(),
             leaf: None,
             is_on_other_branch: false,
             is_saved: false,
@@ -93,7 +97,10 @@ impl Turn {
     }
 
     pub fn is_running(&self) -> bool {
-        matches!(self.state, State::Waiting | State::Thinking { .. } | State::Retrying { .. } | State::Streaming)
+        matches!(
+            self.state,
+            State::Waiting | State::Thinking { .. } | State::LookingUp | State::Retrying { .. } | State::Streaming
+        )
     }
 
     pub fn has_text(&self) -> bool {
@@ -120,6 +127,12 @@ impl Turn {
                 self.sent = Some(sent);
                 self.state = State::Waiting;
             }
+            Progress::Attached(attachments) => self.attachments.extend(attachments),
+            Progress::LookingUp(lookup) => {
+                self.lookups.push(lookup);
+                self.state = State::LookingUp;
+            }
+            Progress::Continuable(_) => {}
             Progress::Warning(text) => self.warnings.push(text),
             Progress::Thinking(_) if self.state == State::Streaming => {}
             Progress::Thinking(text) => self.think(&text),
@@ -144,7 +157,9 @@ impl Turn {
         self.answer.shrink_to_fit();
         self.state = match outcome {
             Ok(answer) => {
-                State::Done { stop_reason: answer.stop_reason, usage: answer.usage, took: now - self.started }
+                self.lookups.clone_from(&answer.lookups);
+                let usage = Usage { cost: if answer.is_cost_known { answer.usage.cost } else { 0. }, ..answer.usage };
+                State::Done { stop_reason: answer.stop_reason, usage, took: now - self.started }
             }
             Err(failure) => State::Failed { message: failure.message.clone() },
         };

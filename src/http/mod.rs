@@ -22,6 +22,7 @@ pub mod wire;
 
 use std::sync::{Arc, LazyLock};
 
+pub use pool::is_loopback;
 use pool::{CONNECT_TIMEOUT, Pool};
 use reqwest::{Method, Request, Url};
 use stream::Stream;

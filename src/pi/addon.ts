@@ -6,7 +6,7 @@ import type { Answer, Code, Effect, EngineOptions, Frame, Input, Mode, ThinkingL
 
 export interface Addon {
   Conversation: new () => Conversation;
-  completeSideQuestion: typeof library.completeSideQuestion;
+  completeSideQuestion(request: library.SideQuestionRequest, entries?: Conversation): Promise<Answer>;
   Engine: new (options: EngineOptions, onWake: () => void) => Engine;
   completeCommand(typed: string, listModels: () => string[]): string[];
   argumentsOf(text: string): string | null;

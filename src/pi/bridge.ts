@@ -4,8 +4,12 @@ import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-ag
 import { catchUp, load } from "../../native.js";
 import type { Engine } from "./addon.ts";
 import { type Gathered, gather } from "./facts.ts";
-import type { Effect, EngineOptions, HostReply, Input } from "./protocol.ts";
+import { filter } from "./filter.ts";
+import type { Effect, EngineOptions, HostCall, HostReply, Input } from "./protocol.ts";
+import { HookRefusal } from "./runner.ts";
+import { filterOutputs, loadImage, readFiles } from "./tools.ts";
 import { stream } from "./transport.ts";
+import { warmUp } from "./warm-up.ts";
 
 export type FrontEffect = Exclude<Effect, { type: "gather" | "call" | "release" | "fetchPrefix" }>;
 
@@ -27,7 +31,7 @@ export class Bridge {
   readonly engine: Engine;
   private readonly requests = new Map<number, Request>();
   /** Only the latest is kept, since each holds on to a copy of the conversation. */
-  private lastPrefix?: { request: number; messages: Message[] };
+  private lastPrefix?: { request: number; messages: Message[]; body?: unknown };
 
   constructor(
     public ctx: ExtensionContext,
@@ -53,7 +57,7 @@ export class Bridge {
       case "gather":
         return this.serve(effect.request, async (request) => {
           const { signal } = request.controller;
-          request.gathered = await gather(this.ctx, effect.model, () => this.readConversation(signal));
+          request.gathered = await gather(this.ctx, effect, signal, () => this.readConversation(signal));
           this.send({ type: "gathered", request: effect.request, facts: request.gathered.facts });
         });
       case "call":
@@ -61,8 +65,10 @@ export class Bridge {
       case "release":
         return this.release(effect.request);
       case "fetchPrefix": {
-        const messages = this.lastPrefix?.request === effect.request ? this.lastPrefix.messages : null;
-        return void this.send({ type: "prefix", request: effect.request, messages });
+        const kept = this.lastPrefix?.request === effect.request ? this.lastPrefix : undefined;
+        const body = kept?.body === undefined ? null : JSON.stringify(kept.body, null, 1);
+        const messages = body ? null : (kept?.messages ?? null);
+        return void this.send({ type: "prefix", request: effect.request, messages, body });
       }
       default:
         return this.onEffect(effect);
@@ -85,14 +91,41 @@ export class Bridge {
     request?.controller.abort();
   }
 
-  private async call(
-    { request, call, what }: Effect & { type: "call" },
-    { gathered, controller }: Request,
-  ): Promise<void> {
-    if (!gathered?.target) throw new Error("The request has no model.");
-    const reply = (reply: HostReply): void => void this.send({ type: "reply", request, call, reply });
-    const prefix = what.prefix ? gathered.prefix(what.prefix) : undefined;
-    if (prefix) this.lastPrefix = { request, messages: prefix };
-    await stream(this.ctx, gathered.target, what, prefix, controller.signal, reply);
+  private async call({ request: id, call, what }: Effect & { type: "call" }, request: Request): Promise<void> {
+    const reply = (reply: HostReply): void => void this.send({ type: "reply", request: id, call, reply });
+    try {
+      await this.answer(id, what, request, reply);
+    } catch (error) {
+      if (!(error instanceof HookRefusal)) throw error;
+      reply({ type: "hookRefused", whatHappened: error.message });
+    }
+  }
+
+  private async answer(id: number, call: HostCall, request: Request, reply: (reply: HostReply) => void): Promise<void> {
+    const { ctx } = this;
+    const { target, hooks, prefix: prefixOf } = request.gathered ?? {};
+    if (!target) throw new Error("The request has no model.");
+    switch (call.type) {
+      case "stream": {
+        const prefix = call.prefix ? await prefixOf?.(call.prefix) : undefined;
+        const kept = prefix && (this.lastPrefix = { request: id, messages: prefix });
+        const onHookedBody = (body: unknown): void => void (kept && Object.assign(kept, { body }));
+        return stream({ ctx, target, hooks, call, prefix, signal: request.controller.signal, reply, onHookedBody });
+      }
+      case "warmUp":
+        warmUp(target.model, call.origin);
+        return reply({ type: "alive" });
+      case "loadImage":
+        return reply(await loadImage(ctx, target, call.path));
+    }
+    if (!hooks) throw new Error("Other extensions' hooks are out of reach.");
+    switch (call.type) {
+      case "filter":
+        return reply(await filter(ctx, hooks, target.model, call.texts));
+      case "filterOutputs":
+        return reply(await filterOutputs(ctx, hooks, call.outputs));
+      case "read":
+        return reply(await readFiles(ctx, hooks, call.files));
+    }
   }
 }

@@ -1,9 +1,11 @@
 // Gathers what pi knows at the moment of a question. Rust decides what follows from it.
 import * as ai from "@earendil-works/pi-ai";
-import type { Api, AssistantMessage, Message, Model } from "@earendil-works/pi-ai";
+import type { Api, AssistantMessage, Model } from "@earendil-works/pi-ai";
 import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
-import { prefixFrom } from "./prefix.ts";
-import type { Facts, FoundModel, LastRequest, ModelName, RunningTool, Transcript, Usage } from "./protocol.ts";
+import { type Prefix, prefixFrom } from "./prefix.ts";
+import type { Effect, Facts, FoundModel, LastRequest, ModelName, RunningTool, Usage } from "./protocol.ts";
+import { Hooks } from "./runner.ts";
+import { textOf } from "./tools.ts";
 import { type PiAuth, type PiSettings, builtInProviders, identity, piSettings, sessionLevel } from "./versions.ts";
 import { type Main, mainOf } from "./watch.ts";
 
@@ -17,36 +19,52 @@ export interface Target {
 export interface Gathered {
   facts: Facts;
   target?: Target;
+  hooks?: Hooks;
   /** The main conversation's messages as they were at that moment. */
-  prefix(which: Transcript): Message[];
+  prefix: Prefix;
 }
+
+type Resolved = Awaited<ReturnType<ExtensionContext["modelRegistry"]["getApiKeyAndHeaders"]>>;
+
+const lastResolved = new WeakMap<Model<Api>, Resolved>();
 
 export const labelOf = ({ provider, id }: ModelName): string => `${provider}/${id}`;
 
 export async function gather(
   ctx: ExtensionContext,
-  wanted: ModelName | null,
+  { model: wanted, runsHooks, isPreparing }: Effect & { type: "gather" },
+  signal: AbortSignal,
   readConversation: () => Promise<void>,
 ): Promise<Gathered> {
   const model = wanted ? findModel(ctx, wanted) : ctx.model;
-  const resolved = model && (await ctx.modelRegistry.getApiKeyAndHeaders(model));
+  const resolved = model && (await credentials(ctx, model, isPreparing));
   await readConversation();
 
   const settings = piSettings(ctx);
   const target = model && { model, auth: resolved?.ok ? resolved : undefined, settings };
   const main = mainOf(ctx);
+  const hooks = Hooks.of(ctx, model, signal, runsHooks);
   const idle = settings.httpIdleTimeoutMs;
   const facts: Facts = {
     found: target ? describeModel(ctx, target) : null,
     piVersion: VERSION,
     thinkingLevel: sessionLevel(ctx),
     idleTimeoutMs: idle === undefined ? null : Math.round(Number(idle)) || 0,
+    blocksImages: Boolean(settings.images?.blockImages),
+    hooks: hooks?.facts() ?? null,
     systemPrompt: ctx.getSystemPrompt(),
     lastRequest: main ? lastRequest(ctx, main) : null,
     streaming: main?.streaming ?? null,
     runningTools: main ? runningTools(main) : [],
   };
-  return { facts, target, prefix: prefixFrom(ctx, settings) };
+  return { facts, target, hooks, prefix: prefixFrom(ctx, settings, hooks) };
+}
+
+/** A key may come from a command, which is not to be run again and again while a question is typed. */
+async function credentials(ctx: ExtensionContext, model: Model<Api>, mayBeOld: boolean): Promise<Resolved> {
+  const resolved = (mayBeOld && lastResolved.get(model)) || (await ctx.modelRegistry.getApiKeyAndHeaders(model));
+  lastResolved.set(model, resolved);
+  return resolved;
 }
 
 function findModel({ modelRegistry: registry }: ExtensionContext, wanted: ModelName): Model<Api> | undefined {
@@ -62,6 +80,8 @@ function describeModel({ modelRegistry: registry }: ExtensionContext, { model, a
     route: {
       isBuiltIn: builtInProviders().includes(model.provider),
       isCustomised: registry.getRegisteredProviderIds?.().includes(model.provider) ?? true,
+      hasOwnStream: hasOwnStream(registry, model),
+      isFetchReplaced: isFetchReplaced(),
       isLogin: registry.isUsingOAuth(model),
       hasOwnVariables: Object.keys(auth?.env ?? {}).length > 0,
       hasThinkingBudgets: settings.thinkingBudgets !== undefined,
@@ -69,6 +89,19 @@ function describeModel({ modelRegistry: registry }: ExtensionContext, { model, a
       identity: ai.getIdentityHeaders?.(model, identity) ?? {},
     },
   };
+}
+
+function hasOwnStream(registry: ExtensionContext["modelRegistry"], { provider }: Model<Api>): boolean {
+  const isRegistered = registry.getRegisteredProviderIds?.().includes(provider) ?? true;
+  const config = registry.getRegisteredProviderConfig?.(provider);
+  return isRegistered && (!config || config.streamSimple !== undefined);
+}
+
+/** pi installs undici's `fetch` and its proxy agent. An extension may have replaced either before this one loaded. */
+function isFetchReplaced(): boolean {
+  const dispatcher: object | undefined = Reflect.get(globalThis, Symbol.for("undici.globalDispatcher.2"));
+  const isPisAgent = dispatcher?.constructor.name.startsWith("EnvHttpProxyAgent");
+  return !isPisAgent || !Function.prototype.toString.call(fetch).includes("appendFetchStackTrace");
 }
 
 export function usageOf({ usage }: Partial<AssistantMessage> = {}): Usage {
@@ -87,14 +120,16 @@ function lastRequest(ctx: ExtensionContext, { request, streaming }: Main): LastR
     leafId: request.leafId,
     usage: usageOf(reply),
     answered: request.reply?.stopReason === "stop",
+    isLongRetention: process.env.PI_CACHE_RETENTION === "long",
   };
 }
 
 function runningTools({ tools }: Main): RunningTool[] {
-  return [...tools].map(([callId, { name, startedAt, output }]) => ({
+  return [...tools].map(([callId, { name, startedAt, lastOutputAt, output }]) => ({
     callId,
     name,
-    output: (output?.content ?? []).map((part) => (part.type === "text" ? part.text : "[image]")).join("\n"),
+    output: textOf(output?.content ?? []),
     runningSeconds: (Date.now() - startedAt) / 1000,
+    silentSeconds: (Date.now() - lastOutputAt) / 1000,
   }));
 }

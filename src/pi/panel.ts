@@ -34,6 +34,10 @@ export class Panel {
     return this.send({ type, key, line: this.view?.lineState() ?? { text: "", isCompleting: false } });
   }
 
+  isTyping(): boolean {
+    return Boolean(this.view?.focused && /^[^/／、]/.test(this.view.line.getText()));
+  }
+
   /** Takes a key that pi would not give to the view, if it was meant for the panel. */
   swallows(data: string): boolean {
     if (this.view?.focused || isKeyRelease(data)) return false;

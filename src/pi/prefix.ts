@@ -1,22 +1,34 @@
 // The main conversation's messages, as pi sends them.
 import * as ai from "@earendil-works/pi-ai";
 import type { Message } from "@earendil-works/pi-ai";
-import { type ExtensionContext, buildSessionContext, convertToLlm } from "@earendil-works/pi-coding-agent";
+import {
+  type ContextEvent,
+  type ExtensionContext,
+  buildSessionContext,
+  convertToLlm,
+} from "@earendil-works/pi-coding-agent";
+import { withSystemPrompt } from "./filter.ts";
 import type { Transcript } from "./protocol.ts";
+import type { Hooks } from "./runner.ts";
 import type { PiSettings } from "./versions.ts";
 import { type Main, mainOf } from "./watch.ts";
 
+export type Prefix = (which: Transcript) => Promise<Message[]>;
+
 /** Notes the last main request now, and builds its messages only if they are asked for. */
-export function prefixFrom(ctx: ExtensionContext, settings: PiSettings): (which: Transcript) => Message[] {
+export function prefixFrom(ctx: ExtensionContext, settings: PiSettings, hooks: Hooks | undefined): Prefix {
   const main = mainOf(ctx);
   const request = main?.request;
-  const finalReply = request?.reply?.stopReason === "stop" ? [request.reply] : [];
-  return (which) => {
-    const messages =
-      which === "sent" && request
-        ? [...request.messages, ...finalReply]
-        : buildSessionContext(ctx.sessionManager.getBranch()).messages;
-    const projected = asSent(convertToLlm(messages), (request ?? main)?.promptOptions);
+  const leafId = ctx.sessionManager.getLeafId();
+  const messagesOf = async (which: Transcript): Promise<ContextEvent["messages"]> => {
+    if (request && which === "sent") return request.messages;
+    if (request?.reply && which === "sentAndReply") return [...request.messages, request.reply];
+    const { messages } = buildSessionContext(ctx.sessionManager.getBranch(), leafId);
+    const current = withSystemPrompt(messages, ctx.getSystemPrompt());
+    return hooks?.has("context", "context_with_system") ? hooks.run((runner) => runner.emitContext(current)) : current;
+  };
+  return async (which) => {
+    const projected = asSent(convertToLlm(await messagesOf(which)), (request ?? main)?.promptOptions);
     return settings.images?.blockImages ? projected.map(withoutImages) : projected;
   };
 }

@@ -1,7 +1,7 @@
 // Generated from the Rust types by `npm run protocol`. Do not edit.
 import type { Api, Message as PiMessage, Model as PiModel, Tool as PiTool } from "@earendil-works/pi-ai";
 
-export type Answer = { text: string, stopReason: StopReason, usage: Usage, model: string, context: ContextUsed, };
+export type Answer = { text: string, stopReason: StopReason, usage: Usage, model: string, context: ContextUsed, lookups: Array<Lookup>, };
 
 export type Auth = { apiKey?: string, headers?: { [key in string]: string | null }, baseUrl?: string, };
 
@@ -21,9 +21,22 @@ models: Array<ListedModel>,
 sessionModel: string | null, sessionLevel: ThinkingLevel, };
 
 /**
+ * What the context hooks did to one message of the real conversation.
+ */
+export type Change = { 
+/**
+ * Null for the system prompt.
+ */
+entryId: string | null, 
+/**
+ * Its texts that did not come back, and those that came back in their place.
+ */
+before: string, after: string, };
+
+/**
  * The `code` of a rejected call. `index.d.ts` documents those that the library can give.
  */
-export type Code = "invalid_argument" | "too_large" | "unsupported_api" | "auth" | "not_found" | "quota" | "rate_limited" | "server_error" | "network" | "timeout" | "incomplete" | "bad_request" | "bad_response" | "context_overflow" | "refused" | "empty_answer" | "tool_call" | "redirect" | "provider" | "no_model" | "settings" | "internal";
+export type Code = "invalid_argument" | "too_large" | "unsupported_api" | "auth" | "not_found" | "quota" | "rate_limited" | "server_error" | "network" | "timeout" | "incomplete" | "bad_request" | "bad_response" | "context_overflow" | "refused" | "empty_answer" | "tool_call" | "redirect" | "provider" | "no_model" | "hook" | "settings" | "internal";
 
 /**
  * A run of rows in one code block, highlighted together.
@@ -40,13 +53,21 @@ kind: Exclude<Mode, 'auto'>,
  */
 chars: number, total: number, };
 
-export type Effect = { "type": "gather", request: number, model: ModelName | null, } | { "type": "call", request: number, call: number, what: HostCall, } | { "type": "release", request: number, } | { "type": "listModels" } | { "type": "askUser", ticket: number, } | { "type": "fetchPrefix", request: number, } | { "type": "output", output: Output, } | { "type": "panel", effect: PanelEffect, } | { "type": "delta", ticket: number, text: string, } | { "type": "warning", ticket: number, text: string, } | { "type": "answered", ticket: number, answer: Answer, } | { "type": "failed", ticket: number, failure: Failure, } | { "type": "finished", ticket: number, dropsOldReply: boolean, };
-
-export type Ending = { stopReason: string, rawStopReason: string, errorMessage: string, 
+export type Effect = { "type": "gather", request: number, model: ModelName | null, 
 /**
- * The whole answer, for providers that stream no deltas.
+ * Other extensions' hooks are to run for this request.
  */
-text: string, calledTool: boolean, usage: Usage, };
+runsHooks: boolean, 
+/**
+ * The question is still being typed, and no credentials will be sent.
+ */
+isPreparing: boolean, } | { "type": "call", request: number, call: number, what: HostCall, } | { "type": "release", request: number, } | { "type": "listModels" } | { "type": "askUser", ticket: number, } | { "type": "fetchPrefix", request: number, } | { "type": "output", output: Output, } | { "type": "panel", effect: PanelEffect, } | { "type": "delta", ticket: number, text: string, } | { "type": "warning", ticket: number, text: string, } | { "type": "answered", ticket: number, answer: Answer, } | { "type": "failed", ticket: number, failure: Failure, } | { "type": "finished", ticket: number, dropsOldReply: boolean, };
+
+export type Ending = { stopReason: string, rawStopReason: string, errorMessage: string, toolCalls: Array<ToolCall>, usage: Usage, 
+/**
+ * pi's verdicts. An older pi has no second one.
+ */
+isOverflow: boolean, isRetryable: boolean | null, };
 
 export type EngineOptions = { mode: PiMode, agentDir: string, cwd: string, 
 /**
@@ -71,13 +92,27 @@ export type Facts = {
 /**
  * Null when pi has no such model.
  */
-found: FoundModel | null, piVersion: PiVersion, thinkingLevel: ThinkingLevel, idleTimeoutMs: number | null, systemPrompt: string, lastRequest: LastRequest | null, 
+found: FoundModel | null, piVersion: PiVersion, thinkingLevel: ThinkingLevel, idleTimeoutMs: number | null, 
+/**
+ * pi's `images.blockImages`.
+ */
+blocksImages: boolean, 
+/**
+ * Null when they cannot be reached.
+ */
+hooks: HookFacts | null, systemPrompt: string, lastRequest: LastRequest | null, 
 /**
  * The reply that the main agent is streaming.
  */
 streaming: PiMessage | null, runningTools: Array<RunningTool>, };
 
 export type Failure = { code: Code, message: string, status?: number, partialText?: string, };
+
+export type FileContent = { "type": "none" } | { "type": "text", text: string, } | { "type": "fromTool", offset: number, };
+
+export type FileRead = { path: string, content: FileContent, };
+
+export type FileResult = { "type": "text", text: string, } | { "type": "blocked", } | { "type": "failed", };
 
 export type FoundModel = { model: PiModel<Api>, hasCredentials: boolean, 
 /**
@@ -91,6 +126,23 @@ export type Frame = {
  */
 lines: Array<string> | null, effects: Array<PanelEffect>, };
 
+export type Hook = "context" | "context_with_system" | "before_provider_request" | "before_provider_headers" | "tool_call" | "tool_result";
+
+/**
+ * What other extensions have hooked. With `"hooks": false`, only `read` is kept of it.
+ */
+export type HookFacts = { 
+/**
+ * In the order in which they run.
+ */
+extensions: Array<Hooked>, read: ReadTool, };
+
+export type Hooked = { path: string, hooks: Array<Hook>, 
+/**
+ * Its hooks run after /btw has looked at a main request.
+ */
+isAfterBtw: boolean, };
+
 /**
  * What only pi can do. A request has one call open at a time.
  */
@@ -98,19 +150,23 @@ export type HostCall = { "type": "stream",
 /**
  * The messages that go first: the main conversation's, or else `system` and `tools`.
  */
-prefix: Transcript | null, system: string, tools: Array<Tool>, message: Array<Part>, maxTokens: number | null, reasoning: Exclude<ThinkingLevel, 'off'> | null, 
+prefix: Transcript | null, system: string, tools: Array<Tool>, mustAnswer: boolean, message: Array<Part>, maxTokens: number | null, reasoning: Exclude<ThinkingLevel, 'off'> | null, 
 /**
  * It needs the main conversation's cache, and so its session id.
  */
-sharesCache: boolean, };
+sharesCache: boolean, writesCache: boolean, } | { "type": "filter", texts: Array<string>, } | { "type": "filterOutputs", outputs: Array<ToolOutput>, } | { "type": "read", files: Array<FileRead>, } | { "type": "loadImage", path: string, } | { "type": "warmUp", origin: string | null, };
 
-export type HostReply = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "thinking", text: string, } | { "type": "text", text: string, } | { "type": "end", ending: Ending, };
+export type HostReply = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "alive", } | { "type": "thinking", text: string, } | { "type": "text", text: string, startsBlock: boolean, } | { "type": "end", ending: Ending, } | { "type": "filtered", texts: Array<string | null>, changes: Array<Change>, } | { "type": "outputs", texts: Array<string>, } | { "type": "files", results: Array<FileResult>, } | { "type": "image", image: Part | null, } | { "type": "hookRefused", whatHappened: string, };
 
 export type Input = { "type": "command", ticket: number, arguments: string, 
 /**
  * What pi had joined to the prompt.
  */
-attached: Array<Part>, } | { "type": "ask", ticket: number, question: string, history: Array<Exchange>, mode: Mode | null, } | { "type": "abort", ticket: number, } | { "type": "models", catalogue: Catalogue, } | { "type": "prepare", systemPrompt: string, } | { "type": "gathered", request: number, facts: Facts, } | { "type": "reply", request: number, call: number, reply: HostReply, } | { "type": "hostFailed", request: number, message: string, } | { "type": "prefix", request: number, messages: PiMessage[] | null, } | { "type": "main", state: MainState, } | { "type": "panel", input: PanelInput, } | { "type": "wake", } | { "type": "end", };
+attached: Array<Part>, } | { "type": "ask", ticket: number, question: string, history: Array<Exchange>, mode: Mode | null, } | { "type": "abort", ticket: number, } | { "type": "models", catalogue: Catalogue, } | { "type": "typing", } | { "type": "branchRead", } | { "type": "gathered", request: number, facts: Facts, } | { "type": "reply", request: number, call: number, reply: HostReply, } | { "type": "hostFailed", request: number, message: string, } | { "type": "prefix", request: number, messages: PiMessage[] | null, 
+/**
+ * In their place: the whole request as JSON, where payload hooks may have changed it.
+ */
+body: string | null, } | { "type": "main", state: MainState, } | { "type": "panel", input: PanelInput, } | { "type": "wake", } | { "type": "end", };
 
 export type LastRequest = { 
 /**
@@ -124,7 +180,11 @@ leafId: string, usage: Usage,
 /**
  * Its reply is finished and calls no tool, so it can follow the prefix as it is.
  */
-answered: boolean, };
+answered: boolean, 
+/**
+ * pi asks for the longer-lived cache, whose writes cost more.
+ */
+isLongRetention: boolean, };
 
 /**
  * The panel's line, which pi's editor holds.
@@ -148,6 +208,19 @@ inputPrice: number | null, outputPrice: number | null,
  * It is among those that pi cycles through.
  */
 isScoped: boolean, levels: Array<ThinkingLevel>, };
+
+/**
+ * One thing that the model looked at.
+ */
+export type Lookup = { tool: ToolName, 
+/**
+ * The query, or what was opened.
+ */
+input: string, 
+/**
+ * Where the text that it was given came from: `§12` for an entry, `path` or `path:line` for a file.
+ */
+sources: Array<string>, };
 
 /**
  * What the main agent is doing.
@@ -202,6 +275,11 @@ name: string,
 typed: string | null, binding: Binding | null, };
 
 /**
+ * The main agent's `read` tool.
+ */
+export type ReadTool = "builtIn" | "replaced" | "none";
+
+/**
  * What pi knows about how its own request for a model would be made.
  */
 export type RouteFacts = { 
@@ -212,7 +290,15 @@ isBuiltIn: boolean,
 /**
  * An extension has registered something for the provider.
  */
-isCustomised: boolean, isLogin: boolean, 
+isCustomised: boolean, 
+/**
+ * That includes its own code for making requests.
+ */
+hasOwnStream: boolean, 
+/**
+ * An extension has replaced the global `fetch`, or what it sends with.
+ */
+isFetchReplaced: boolean, isLogin: boolean, 
 /**
  * The credentials come with environment variables of their own.
  */
@@ -226,7 +312,7 @@ variables: Array<string>,
  */
 identity: { [key in string]: string | null }, };
 
-export type RunningTool = { callId: string, name: string, output: string, runningSeconds: number, };
+export type RunningTool = { callId: string, name: string, output: string, runningSeconds: number, silentSeconds: number, };
 
 export type SessionFacts = { id: string, 
 /**
@@ -249,7 +335,17 @@ export type Tool = { name: string, description: string,
  */
 parameters: PiTool['parameters'], };
 
-export type Transcript = "sent" | "current";
+export type ToolCall = { name: string, 
+/**
+ * JSON as the model wrote it, which need not be valid.
+ */
+arguments: string, };
+
+export type ToolName = "search_conversation" | "search_project" | "open";
+
+export type ToolOutput = { callId: string, text: string, };
+
+export type Transcript = "sent" | "sentAndReply" | "current";
 
 /**
  * Token counts. `input` leaves out what was read from or written to the cache.

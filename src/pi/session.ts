@@ -13,6 +13,9 @@ import type { Catalogue, Part } from "./protocol.ts";
 import { sessionLevel } from "./versions.ts";
 import type { Main } from "./watch.ts";
 
+const PAUSE_MS = 15_000;
+const REMINDER_MS = 500;
+
 interface Options {
   shortcut: string;
   prompts: string[];
@@ -27,7 +30,7 @@ export class Session {
   /** Each running command's way to finish, which is told whether to drop pi's old reply. */
   private readonly commands = new Map<number, (dropsOldReply: boolean) => void>();
   private lastTicket = 0;
-  private preparedFor?: string | null;
+  private reminder?: NodeJS.Timeout;
 
   constructor(
     private readonly ctx: ExtensionContext,
@@ -57,7 +60,7 @@ export class Session {
 
   show(): void {
     this.panel?.send({ type: "open" });
-    setTimeout(() => this.prepare().catch(() => {})).unref();
+    setTimeout(() => this.readBranch().catch(() => {})).unref();
   }
 
   complete(typed: string): AutocompleteItem[] | null {
@@ -65,16 +68,26 @@ export class Session {
     return values.length > 0 ? values.map((value) => ({ value, label: value.slice(value.indexOf(" ") + 1) })) : null;
   }
 
-  async prepare(): Promise<void> {
-    const leaf = this.ctx.sessionManager.getLeafId();
-    if (leaf === this.preparedFor) return;
-    this.preparedFor = leaf;
+  /** A key was pressed. Someone may stop to think before Enter, so the engine is reminded for a while. */
+  prepareWhile(isTyping: () => boolean): void {
+    const until = Date.now() + PAUSE_MS;
+    const remind = (): void => {
+      if (Date.now() < until && isTyping()) this.bridge.send({ type: "typing" });
+      else clearInterval(this.reminder);
+    };
+    clearInterval(this.reminder);
+    this.reminder = setInterval(remind, REMINDER_MS).unref();
+    remind();
+  }
+
+  async readBranch(): Promise<void> {
     await this.bridge.readConversation(this.ended.signal);
-    this.bridge.send({ type: "prepare", systemPrompt: this.ctx.getSystemPrompt() });
+    this.bridge.send({ type: "branchRead" });
   }
 
   end(): void {
     this.ended.abort();
+    clearInterval(this.reminder);
     this.bridge.send({ type: "end" });
   }
 

@@ -1,78 +1,146 @@
 // Makes a request through pi, and tells Rust what happens. Rust judges it.
 import { randomUUID } from "node:crypto";
 import * as ai from "@earendil-works/pi-ai";
-import type { AssistantMessage, Message, SimpleStreamOptions } from "@earendil-works/pi-ai";
+import type {
+  AssistantMessage,
+  AssistantMessageEventStream,
+  Context,
+  Message,
+  ModelsSimpleStreamOptions,
+} from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Target, usageOf } from "./facts.ts";
+import { characterJoiner } from "./keys.ts";
 import type { Ending, HostCall, HostReply } from "./protocol.ts";
+import { HookRefusal, type Hooks } from "./runner.ts";
 import { identity, streamThroughPi } from "./versions.ts";
+import { warmedUp } from "./warm-up.ts";
 
 const MAX_REDIRECTS = 5;
+/** Often enough for any idle limit, and seldom enough to cost a fast stream nothing. */
+const ALIVE_INTERVAL_MS = 50;
+/** The longest that a timer can be set for. */
+const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 type Reply = (reply: HostReply) => void;
 
-export async function stream(
-  ctx: ExtensionContext,
-  { model, auth, settings }: Target,
-  call: HostCall & { type: "stream" },
-  prefix: Message[] | undefined,
-  signal: AbortSignal,
-  reply: Reply,
-): Promise<void> {
+export interface PiRequest {
+  ctx: ExtensionContext;
+  target: Target;
+  hooks?: Hooks;
+  call: HostCall & { type: "stream" };
+  prefix?: Message[];
+  signal: AbortSignal;
+  reply: Reply;
+  /** Gets the request's body, if payload hooks have had their say on it. */
+  onHookedBody(body: unknown): void;
+}
+
+export async function stream(request: PiRequest): Promise<void> {
+  const { ctx, target, hooks, reply } = request;
+  const ownId = randomUUID();
+  const options = optionsFor(request, ownId);
+  // pi turns whatever its callbacks throw into a provider's error.
+  let refusal: HookRefusal | undefined;
+  const noteRefusal = (error: unknown): never => {
+    if (error instanceof HookRefusal) refusal = error;
+    throw error;
+  };
+  if (hooks?.has("before_provider_request")) {
+    options.onPayload = async (payload) => {
+      const body = await hooks.run((runner) => runner.emitBeforeProviderRequest(payload)).catch(noteRefusal);
+      request.onHookedBody(body);
+      return body;
+    };
+  }
+  if (hooks?.has("before_provider_headers")) {
+    options.transformHeaders = (headers) =>
+      hooks.run((runner) => runner.emitBeforeProviderHeaders(headers)).catch(noteRefusal);
+  }
+  const send = async (fetch?: typeof globalThis.fetch): Promise<AssistantMessage> =>
+    relay(await streamThroughPi(ctx, target, contextOf(request), { ...options, fetch }), reply);
+
+  let message: Partial<AssistantMessage>;
+  try {
+    await warmedUp(target.auth?.baseUrl ?? target.model.baseUrl ?? "");
+    message = await send(sameOriginFetch(reply));
+    // Bedrock brings its own HTTP client, and says so before it sends anything.
+    if (/custom fetch/i.test(message.errorMessage ?? "")) message = await send();
+  } catch (error) {
+    message = { errorMessage: error instanceof Error ? error.message : String(error) };
+  } finally {
+    ai.cleanupSessionResources?.(ownId);
+  }
+  if (refusal) throw refusal;
+  reply({ type: "end", ending: endingOf(message) });
+}
+
+function contextOf({ call, prefix }: PiRequest): Context {
   const [first, ...more] = call.message;
   const content = first?.type === "text" && more.length === 0 ? first.text : call.message;
   const question: Message = { role: "user", content, timestamp: Date.now() };
-  const tools = call.tools.length > 0 ? call.tools : undefined;
-  const context = prefix
-    ? { messages: [...prefix, question] }
-    : { systemPrompt: call.system, tools, messages: [question] };
-  // Providers keep state by session id. Only a request that needs the main conversation's cache shares its id,
-  // and then not its WebSocket, whose continuation `disableContinuation` does not cover.
-  const ownId = randomUUID();
-  const options: SimpleStreamOptions = {
-    ...(call.sharesCache
-      ? { sessionId: ctx.sessionManager.getSessionId(), transport: "sse" }
-      : { sessionId: ownId, transport: settings.transport, cacheRetention: "none" }),
+  if (prefix) return { messages: [...prefix, question] };
+  return { systemPrompt: call.system, tools: call.tools.length > 0 ? call.tools : undefined, messages: [question] };
+}
+
+function optionsFor({ ctx, target: { settings }, call, signal, reply }: PiRequest, ownId: string) {
+  const idle = settings.httpIdleTimeoutMs;
+  const options: ModelsSimpleStreamOptions = {
+    sessionId: ownId,
+    transport: settings.transport,
+    cacheRetention: call.writesCache ? "short" : "none",
     disableContinuation: true,
     maxRetries: 0,
     maxTokens: call.maxTokens ?? undefined,
     reasoning: call.reasoning ?? undefined,
     thinkingBudgets: settings.thinkingBudgets,
+    timeoutMs: idle === undefined ? undefined : Number(idle) || NO_TIMEOUT_MS,
+    toolChoice: call.mustAnswer ? "none" : undefined,
     identity,
     signal,
     onResponse: ({ status, headers }) => reply({ type: "response", status, headers }),
   };
-
-  const send = async (fetch?: SimpleStreamOptions["fetch"]): Promise<AssistantMessage> => {
-    const events = streamThroughPi(ctx, auth)(model, context, { ...options, fetch });
-    for await (const event of events) {
-      if (event.type === "text_delta") reply({ type: "text", text: event.delta });
-      if (event.type === "thinking_start") reply({ type: "thinking", text: "" });
-      if (event.type === "thinking_delta") reply({ type: "thinking", text: event.delta });
-    }
-    return events.result();
-  };
-  try {
-    let message = await send(sameOriginFetch(reply));
-    // Bedrock brings its own HTTP client, and says so before it sends anything.
-    if (/custom fetch/i.test(message.errorMessage ?? "")) message = await send();
-    reply({ type: "end", ending: endingOf(message) });
-  } catch (error) {
-    reply({ type: "end", ending: endingOf({ errorMessage: error instanceof Error ? error.message : String(error) }) });
-  } finally {
-    ai.cleanupSessionResources?.(ownId);
-  }
+  if (!call.sharesCache) return options;
+  // Providers keep state by session id. Only a request that needs the main conversation's cache shares its id,
+  // and then not its WebSocket, whose continuation `disableContinuation` does not cover.
+  options.sessionId = ctx.sessionManager.getSessionId();
+  options.transport = "sse";
+  options.cacheRetention = undefined;
+  return options;
 }
 
-function endingOf(message: Partial<AssistantMessage>): Ending {
-  const content = message.content ?? [];
+/** A provider may give a block's text in deltas, at the block's end, or only in the finished message. */
+async function relay(events: AssistantMessageEventStream, reply: Reply): Promise<AssistantMessage> {
+  const whole = characterJoiner();
+  const lengths = new Map<number, number>();
+  const say = (block: number, text: string): void => {
+    if (!text) return;
+    reply({ type: "text", text: whole(text), startsBlock: !lengths.has(block) });
+    lengths.set(block, (lengths.get(block) ?? 0) + text.length);
+  };
+  for await (const event of events) {
+    if (event.type === "text_delta") say(event.contentIndex, event.delta);
+    if (event.type === "text_end") say(event.contentIndex, event.content?.slice(lengths.get(event.contentIndex) ?? 0));
+    if (event.type === "thinking_start") reply({ type: "thinking", text: "" });
+    if (event.type === "thinking_delta") reply({ type: "thinking", text: event.delta });
+  }
+  const message = await events.result();
+  if (lengths.size > 0) return message;
+  for (const [block, part] of (message.content ?? []).entries()) if (part.type === "text") say(block, part.text);
+  return message;
+}
+
+function endingOf(partial: Partial<AssistantMessage>): Ending {
+  const message = { stopReason: "error", ...partial } as AssistantMessage;
+  const calls = (message.content ?? []).filter((part) => part.type === "toolCall");
   return {
     stopReason: message.stopReason ?? "error",
     rawStopReason: message.rawStopReason ?? "",
     errorMessage: message.errorMessage ?? "",
-    text: content.map((part) => (part.type === "text" ? part.text : "")).join(""),
-    calledTool: content.some((part) => part.type === "toolCall"),
+    toolCalls: calls.map((call) => ({ name: call.name, arguments: JSON.stringify(call.arguments ?? {}) })),
     usage: usageOf(message),
+    isOverflow: ai.isContextOverflow(message),
+    isRetryable: ai.isRetryableAssistantError?.(message) ?? null,
   };
 }
 
@@ -86,10 +154,25 @@ function sameOriginFetch(reply: Reply): typeof fetch {
         [307, 308].includes(response.status) && new URL(response.headers.get("location") ?? "", response.url);
       if (!next || next.origin !== new URL(response.url).origin || hops === MAX_REDIRECTS) {
         reply({ type: "response", status: response.status, headers: Object.fromEntries(response.headers) });
-        return response;
+        return watchingBytes(response, reply);
       }
       await response.body?.cancel();
       input = next;
     }
   };
+}
+
+/** Keep-alives are no events of pi's, but they show that the provider has not stalled. */
+function watchingBytes(response: Response, reply: Reply): Response {
+  if (response.status !== 200 || !response.body) return response;
+  let toldAt = Date.now();
+  const watcher = new TransformStream({
+    transform(chunk, controller) {
+      controller.enqueue(chunk);
+      if (Date.now() - toldAt < ALIVE_INTERVAL_MS) return;
+      toldAt = Date.now();
+      reply({ type: "alive" });
+    },
+  });
+  return new Response(response.body.pipeThrough(watcher), response);
 }

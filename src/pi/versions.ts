@@ -1,6 +1,13 @@
 // What pi's versions do in different ways.
 import * as ai from "@earendil-works/pi-ai";
-import type { Api, AssistantMessageEventStream, Context, Model, SimpleStreamOptions } from "@earendil-works/pi-ai";
+import type {
+  Api,
+  AssistantMessageEventStream,
+  Context,
+  Model,
+  ModelsSimpleStreamOptions,
+  SimpleStreamOptions,
+} from "@earendil-works/pi-ai";
 import {
   type ExtensionAPI,
   type ExtensionContext,
@@ -22,22 +29,26 @@ export const identity = { client: "pi-coding-agent", version: VERSION, attributi
 
 export const builtInProviders = (): string[] => compat.getProviders();
 
-export function streamThroughPi(ctx: ExtensionContext, auth: PiAuth | undefined): Stream {
-  const registry = ctx.modelRegistry;
-  if (isPiAtLeast("0.86")) return (model, context, options) => registry.streamSimple(model, context, options);
-  return (model, context, options) => {
-    const stream =
-      (registry.getRegisteredProviderConfig?.(model.provider)?.streamSimple as Stream | undefined) ??
-      compat.streamSimple;
-    const session = model.provider.startsWith("opencode")
-      ? { "x-opencode-session": options.sessionId ?? null }
-      : undefined;
-    return stream({ ...model, baseUrl: auth?.baseUrl ?? model.baseUrl }, context, {
-      ...options,
-      ...auth,
-      headers: { ...session, ...auth?.headers },
-    });
-  };
+export const streamWithoutLogin: Stream = (model, context, options) => compat.streamSimple(model, context, options);
+
+export async function streamThroughPi(
+  { modelRegistry: registry }: ExtensionContext,
+  { model, auth }: { model: Model<Api>; auth?: PiAuth },
+  context: Context,
+  { transformHeaders, ...options }: ModelsSimpleStreamOptions,
+): Promise<AssistantMessageEventStream> {
+  if (isPiAtLeast("0.86")) return registry.streamSimple(model, context, { ...options, transformHeaders });
+  const stream =
+    (registry.getRegisteredProviderConfig?.(model.provider)?.streamSimple as Stream | undefined) ?? compat.streamSimple;
+  const session = model.provider.startsWith("opencode")
+    ? { "x-opencode-session": options.sessionId ?? null }
+    : undefined;
+  const headers = { ...session, ...auth?.headers };
+  return stream({ ...model, baseUrl: auth?.baseUrl ?? model.baseUrl }, context, {
+    ...options,
+    ...auth,
+    headers: (await transformHeaders?.(headers)) ?? headers,
+  });
 }
 
 export function piSettings(ctx: ExtensionContext): PiSettings {

@@ -5,6 +5,7 @@ import {
   type ContextWithSystemEvent,
   type ExtensionAPI,
   type ExtensionContext,
+  type RegisteredCommand,
   VERSION,
 } from "@earendil-works/pi-coding-agent";
 import type { MainState, ThinkingLevel } from "./protocol.ts";
@@ -19,6 +20,8 @@ export interface RunningTool {
 
 export interface Main {
   pi: ExtensionAPI;
+  /** Tells this extension from the others. */
+  commandHandler?: RegisteredCommand["handler"];
   state: MainState;
   onState?: () => void;
   promptOptions?: BuildSystemPromptOptions;

@@ -35,7 +35,7 @@ struct Parsed {
 
 impl File {
     pub fn beside(agent_dir: &Path) -> Self {
-        Self { path: agent_dir.parent().unwrap_or(agent_dir).join("piex-dev").join("btw").join("btw.json") }
+        Self { path: super::path(agent_dir) }
     }
 
     pub fn fields(&self) -> Result<Vec<(String, Value)>, Problem> {
@@ -161,10 +161,7 @@ fn write(target: &Path, text: &str) -> io::Result<()> {
 
 impl fmt::Display for File {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match dirs::home_dir().and_then(|home| self.path.strip_prefix(home).ok()) {
-            Some(inside) => Path::new("~").join(inside).display().fmt(out),
-            None => self.path.display().fmt(out),
-        }
+        out.write_str(&super::shown_path(&self.path))
     }
 }
 

@@ -54,7 +54,7 @@ impl Reporter {
                 self.warning(&format!("The model {reason}; retrying in {:.1} s.", delay.as_secs_f64()))
             }
             Progress::Warning(text) => self.warning(text),
-            Progress::Asking { .. } | Progress::Thinking(_) => Vec::new(),
+            _ => Vec::new(),
         }
     }
 

@@ -15,12 +15,20 @@ pub fn text(sent: &Sent, prefix: Option<&[Value]>) -> String {
         None if sent.prompt.prefix.is_some() => out.push_str(&section("main conversation", PREFIX_GONE)),
         None => out.push_str(&section("system", &sent.prompt.system)),
     }
+    for tool in &sent.prompt.tools {
+        out.push_str(&section(&format!("tool {}", tool.name), &format!("{}\n{}", tool.description, tool.parameters)));
+    }
     let parts = sent.prompt.message.iter().map(|part| match part {
         Part::Text { text } => text.as_str(),
         Part::Image { .. } => "[image]",
     });
     out.push_str(&section("user", &parts.collect::<Vec<_>>().join("\n")));
-    sent.secrets.mask_text(&out)
+    sent.secrets.mask_excerpts(&out)
+}
+
+/// The request as other extensions' payload hooks left it.
+pub fn body(sent: &Sent, json: &str) -> String {
+    sent.secrets.mask_excerpts(&section("request, after other extensions' hooks", json))
 }
 
 fn section(role: &str, text: &str) -> String {

@@ -42,12 +42,14 @@ fn wording(code: Code) -> (&'static str, &'static str) {
         Code::ContextOverflow => ("has too small a window", "Shorten the question, or choose a larger model."),
         Code::Refused => ("refused to answer", "Rephrase the question, or choose another model."),
         Code::EmptyAnswer => ("gave an empty answer", AGAIN),
-        Code::ToolCall => ("stopped to call a tool, which /btw never runs", "Ask again with a snapshot."),
+        Code::ToolCall => ("stopped to call a tool, which /btw never runs", AGAIN),
         Code::Redirect => {
             ("redirects to another origin, where nothing was sent", "If you trust it, make it the base URL.")
         }
         Code::TooLarge => ("sent too much", "Ask for less."),
-        Code::InvalidArgument | Code::UnsupportedApi | Code::NoModel | Code::Settings => ("cannot be used", ""),
+        Code::InvalidArgument | Code::UnsupportedApi | Code::NoModel | Code::Hook | Code::Settings => {
+            ("cannot be used", "")
+        }
         Code::Provider | Code::Internal => ("failed", AGAIN),
     }
 }

@@ -71,6 +71,7 @@ impl SavedThread {
             mode: self.mode,
             model: self.model,
             thinking_level: self.thinking_level,
+            repeatable: None,
         }
     }
 }

@@ -44,14 +44,17 @@ fn a_message_with_an_unknown_field_is_refused() {
 fn a_saved_model_that_cannot_answer_gives_way_to_the_sessions_and_a_chosen_one_does_not() {
     let facts = json!({
         "found": null, "piVersion": "1.11.0", "thinkingLevel": "off", "idleTimeoutMs": null, "systemPrompt": "",
-        "lastRequest": null, "streaming": null, "runningTools": [],
+        "blocksImages": false, "hooks": null, "lastRequest": null, "streaming": null, "runningTools": [],
     });
     let nothing_found = |request| json!({ "type": "gathered", "request": request, "facts": facts });
     let error = |message: &str| Effect::Output { output: Output::Error(message.into()) };
     let mut bench = Bench::new("rpc");
     bench.write_settings(json!({ "model": "mock/nope" }));
     assert!(matches!(bench.command("why?"), [Effect::Gather { model: Some(name), .. }] if name.id == "nope"));
-    assert_eq!(bench.send(nothing_found(1)), [Effect::Gather { request: 1, model: None }]);
+    assert_eq!(
+        bench.send(nothing_found(1)),
+        [Effect::Gather { request: 1, model: None, runs_hooks: true, is_preparing: false }]
+    );
     let message = "mock/nope in btw.json is not a model that pi knows. No model is selected. Use /login, then /model.";
     assert!(bench.send(nothing_found(1)).contains(&error(message)));
 

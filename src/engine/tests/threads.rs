@@ -68,7 +68,8 @@ fn pis_keys_choose_a_model_and_a_level_for_the_thread_and_keep_the_line() {
 #[test]
 fn threads_are_listed_with_their_cost_and_found_by_their_answers() {
     let mut bench = Bench::asking();
-    let costing = |cost| Ok(Answer { usage: Usage { cost, ..Usage::default() }, ..Answer::default() });
+    let costing =
+        |cost| Ok(Answer { usage: Usage { cost, ..Usage::default() }, is_cost_known: true, ..Answer::default() });
     bench.say(1, "a walrus");
     bench.end(1, costing(0.01));
     bench.submit("/new second");
@@ -95,7 +96,7 @@ fn an_answer_from_another_branch_is_marked_on_screen_and_for_the_model() {
     let mut bench = Bench::answered("it is red");
     bench.engine.threads.turn_mut(1).unwrap().leaf = Some("e1".into());
     bench.engine.conversation = conversation([user("only e0")]);
-    bench.send(json!({ "type": "prepare", "systemPrompt": "" }));
+    bench.send(json!({ "type": "branchRead" }));
     bench.assert_shows(OTHER_BRANCH);
     bench.submit("why?");
     assert!(bench.last_question().history[0].answer.ends_with(OTHER_BRANCH));

@@ -6,6 +6,7 @@ use crate::ask::StopReason;
 use crate::engine::RequestId;
 use crate::engine::turn::{OTHER_BRANCH, State, Turn};
 use crate::failure::CUT_OFF;
+use crate::lookup::{Lookup, ToolName};
 use crate::printable::one_line;
 use crate::ui::markdown::{Document, Line, Tone, wrap_plain};
 
@@ -15,11 +16,15 @@ const MAX_QUESTION_CHARS: usize = 600;
 /// What is kept of each end of a folded question.
 const FOLDED_END_CHARS: usize = 160;
 
+/// Of a query or a path.
+const MAX_INPUT_CHARS: usize = 60;
+
 #[derive(Default, PartialEq)]
 struct HeadMadeFor {
     width: usize,
     is_expanded: bool,
     remarks: usize,
+    is_looking_up: bool,
 }
 
 #[derive(Default)]
@@ -48,7 +53,12 @@ impl Card {
 
     pub fn lay_out_head(&mut self, turn: &Turn, is_expanded: bool, chrome: &Chrome) {
         let Chrome { width, ruler } = *chrome;
-        let made_for = HeadMadeFor { width, is_expanded, remarks: turn.warnings.len() };
+        let made_for = HeadMadeFor {
+            width,
+            is_expanded,
+            remarks: turn.warnings.len() + turn.attachments.len() + turn.lookups.len(),
+            is_looking_up: turn.state == State::LookingUp,
+        };
         if self.head_made_for == made_for {
             return;
         }
@@ -59,6 +69,18 @@ impl Card {
         self.question_lines = self.head.len();
         for warning in &turn.warnings {
             self.head.extend(wrap_plain(&format!("Warning: {warning}"), Tone::Warning, width, ruler));
+        }
+        let attached = turn
+            .attachments
+            .iter()
+            .map(|attachment| format!("attached {}", one_line(&attachment.name, MAX_INPUT_CHARS)));
+        let (done, running) = turn.lookups.split_at(turn.lookups.len() - usize::from(turn.state == State::LookingUp));
+        let remarks: Vec<String> =
+            attached.chain(done.iter().map(|lookup| described(lookup, "searched", "opened"))).collect();
+        self.head.extend(wrap_plain(&remarks.join(" · "), Tone::Dim, width, ruler));
+        for lookup in running {
+            self.head
+                .push(chrome.clipped(Line::of(&format!("{}…", described(lookup, "searching", "opening")), Tone::Dim)));
         }
     }
 
@@ -83,6 +105,16 @@ impl Card {
         if !is_active && turn.has_text() && !turn.is_running() {
             self.foot.push(chrome.parts(&[vec![short_name(&turn.model)], receipt(turn)].concat(), Tone::Dim));
         }
+    }
+}
+
+fn described(lookup: &Lookup, search: &str, open: &str) -> String {
+    let input = one_line(&lookup.input, MAX_INPUT_CHARS);
+    match lookup.tool {
+        ToolName::SearchConversation => format!("{search} the conversation for \"{input}\""),
+        ToolName::SearchProject => format!("{search} the project for \"{input}\""),
+        ToolName::Open if input.parse::<usize>().is_ok() => format!("{open} §{input}"),
+        ToolName::Open => format!("{open} {input}"),
     }
 }
 

@@ -147,6 +147,10 @@ impl Pager {
         std::mem::take(&mut self.effects)
     }
 
+    pub fn is_open(&self) -> bool {
+        self.open
+    }
+
     /// The user has just sent a command, and their fingers are still on the keys.
     pub fn guard_keys(&mut self, now: Instant) {
         self.guard.arm(now);

@@ -112,6 +112,7 @@ pub enum Intent {
     CycleThinking,
     /// `provider/id`, or `reset`.
     SaveModel(String),
+    OpenSource(String),
     Overwrite(PathBuf),
     Nothing,
 }

@@ -44,6 +44,7 @@ pub fn status(turn: &Turn, now: Instant) -> (Vec<String>, Tone) {
     match &turn.state {
         State::Queued | State::Waiting => (loader("asking"), Tone::Accent),
         State::Thinking { .. } => (loader("thinking"), Tone::Accent),
+        State::LookingUp => (loader("looking it up"), Tone::Accent),
         State::Retrying { at, reason } => {
             let seconds = at.saturating_duration_since(now).as_secs_f64().ceil();
             (vec![format!("{spinner} retrying in {seconds} s"), format!("{model} {reason}")], Tone::Warning)

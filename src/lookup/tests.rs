@@ -1,0 +1,237 @@
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::guard::{FileRead, Guard, NoGuard};
+use super::project::{Project, Refusal};
+use super::*;
+use crate::samples::{conversation, user};
+
+/// A project in a folder that also holds `outside.txt`. Every file that must not be read says `LEAK`.
+fn tree(is_git: bool) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let long: String = (1..=400).map(|number| format!("line {number}\r\n")).collect();
+    let mut files = vec![
+        ("outside.txt", "LEAK"),
+        ("app/Dockerfile", "# base\nFROM node:22\n"),
+        ("app/src/server.ts", "import x from 'y';\nconst port = 8443; // 监听端口\n"),
+        ("app/src/long.txt", &long),
+        ("app/.gitignore", "build/\n*.log\n"),
+        ("app/build/out.js", "LEAK"),
+        ("app/debug.log", "LEAK"),
+        ("app/.env", "LEAK"),
+        ("app/tls/server.key", "LEAK"),
+        ("app/blob.bin", "LEAK\0"),
+        ("app/.github/ci.yml", "hidden words"),
+    ];
+    if is_git {
+        files.push(("app/.git/config", "LEAK"));
+    }
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+fn lookups(folder: &Path, guard: impl Guard + 'static) -> Lookups {
+    let files = Files { project: Project::at(&folder.join("app")).unwrap(), are_remote: false, guard: Arc::new(guard) };
+    Lookups {
+        conversation: conversation([user("the vault code is 7431")]),
+        query: Query::default(),
+        files: Some(files),
+    }
+}
+
+async fn call(lookups: &Lookups, name: &str, arguments: Value) -> String {
+    match lookups.understand(&ToolCall { name: name.into(), arguments: arguments.to_string() }) {
+        Ok(lookup) => lookups.run(&lookup, Size::limit(1000, usize::MAX), &mut Shown::default()).await.unwrap().text,
+        Err(reason) => reason,
+    }
+}
+
+async fn open(lookups: &Lookups, reference: &str) -> String {
+    call(lookups, "open", json!({ "ref": reference })).await
+}
+
+async fn find(lookups: &Lookups, query: &str) -> String {
+    call(lookups, "search_project", json!({ "query": query })).await
+}
+
+#[tokio::test]
+async fn files_are_found_by_name_and_by_words_in_any_case_or_language() {
+    let folder = tree(true);
+    let lookups = lookups(folder.path(), NoGuard);
+    for (query, start) in [
+        ("dockerfile", "Dockerfile\n"),
+        ("Dockerfile FROM", "Dockerfile:2: FROM node:22\n"),
+        ("^FROM.*node", "Dockerfile:2: FROM node:22\n"),
+        ("端口", "src/server.ts:2: const port = 8443; // 监听端口\n"),
+        ("**/*.ts", "src/server.ts\n"),
+        (r"src\server", "src/server.ts\n"),
+        ("hidden words", ".github/ci.yml:1: hidden words\n"),
+        ("LEAK", "No file that may be read matches."),
+        (".env", "No file that may be read matches."),
+        ("blob", "No file that may be read matches."),
+    ] {
+        let found = find(&lookups, query).await;
+        assert!(found.starts_with(start), "{query}: {found}");
+    }
+}
+
+#[tokio::test]
+async fn a_file_opens_at_its_line_and_says_where_it_goes_on() {
+    let folder = tree(true);
+    let lookups = lookups(folder.path(), NoGuard);
+    let absolute = folder.path().join("app").join("src").join("long.txt");
+    assert_eq!(open(&lookups, &format!("{}:7-8", absolute.display())).await, "7: line 7\n8: line 8\n");
+    let text = call(&lookups, "read", json!({ "path": "src/long.txt", "offset": 200 })).await;
+    assert!(text.starts_with("190: line 190\n") && text.ends_with("It goes on at src/long.txt:261."), "{text}");
+    assert_eq!(open(&lookups, "src/long.txt:900").await, "src/long.txt has 400 lines.");
+    assert_eq!(call(&lookups, "ls", json!({})).await, ".github/\n.gitignore\nDockerfile\nblob.bin\nsrc/\ntls/\n");
+    assert!(open(&lookups, "1").await.contains("7431"));
+}
+
+#[tokio::test]
+async fn each_rule_refuses_with_its_reason() {
+    let folder = tree(true);
+    let lookups = lookups(folder.path(), NoGuard);
+    let outside = folder.path().join("outside.txt");
+    for (reference, reason) in [
+        ("../outside.txt", "is outside the project"),
+        ("src/../../outside.txt", "is outside the project"),
+        (outside.to_str().unwrap(), "is outside the project"),
+        ("~/notes.txt", "is outside the project"),
+        ("build/out.js", "is ignored"),
+        ("build", "is ignored"),
+        ("debug.log", "is ignored"),
+        (".git/config", "is git's own"),
+        (".GIT/config", "is git's own"),
+        (".env", "named like a file of secrets"),
+        ("src/../.env", "named like a file of secrets"),
+        ("tls/server.key", "named like a file of secrets"),
+        ("blob.bin", "is a binary file"),
+        ("missing.ts", "does not exist"),
+        ("99", "no such entry"),
+    ] {
+        let text = open(&lookups, reference).await;
+        assert!(text.contains(reason) && !text.contains("LEAK"), "{reference}: {text}");
+    }
+}
+
+#[tokio::test]
+async fn outside_a_work_tree_hidden_files_are_not_read() {
+    let folder = tree(false);
+    let lookups = lookups(folder.path(), NoGuard);
+    assert_eq!(open(&lookups, ".github/ci.yml").await, ".github/ci.yml is hidden.");
+    assert!(open(&lookups, "debug.log").await.contains("is ignored"));
+    assert!(find(&lookups, "hidden").await.starts_with("No file"));
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_link_is_judged_by_what_it_points_to_and_a_fifo_is_never_opened() {
+    let folder = tree(true);
+    let app = folder.path().join("app");
+    let lookups = lookups(folder.path(), NoGuard);
+    for (link, target) in
+        [("out", "../outside.txt"), ("up", ".."), ("settings", ".env"), ("made", "build"), ("image", "Dockerfile")]
+    {
+        std::os::unix::fs::symlink(target, app.join(link)).unwrap();
+    }
+    assert!(std::process::Command::new("mkfifo").arg(app.join("pipe")).status().unwrap().success());
+    for (reference, words) in [
+        ("out", "is outside"),
+        ("up/outside.txt", "is outside"),
+        ("settings", "secrets"),
+        ("made/out.js", "is ignored"),
+        ("pipe", "not a regular file"),
+        ("image", "FROM node:22"),
+    ] {
+        assert!(open(&lookups, reference).await.contains(words), "{reference}");
+    }
+    assert!(find(&lookups, "LEAK pipe").await.starts_with("No file"));
+}
+
+#[cfg(windows)]
+#[tokio::test]
+async fn windows_spellings_of_a_path_get_the_same_verdict() {
+    let folder = tree(true);
+    let lookups = lookups(folder.path(), NoGuard);
+    let shouted = folder.path().join(r"app\src\server.ts").to_string_lossy().to_uppercase();
+    for allowed in [r"src\server.ts", "SRC/Server.ts", &shouted] {
+        assert!(open(&lookups, allowed).await.contains("8443"), "{allowed}");
+    }
+    for refused in
+        [r"..\outside.txt", ".ENV", r"BUILD\OUT.JS", r"tls\server.key.", r"tls\server.key::$DATA", r"Z:\outside.txt"]
+    {
+        assert!(!open(&lookups, refused).await.contains("LEAK"), "{refused}");
+    }
+}
+
+/// Refuses the Dockerfile, and hides a number.
+struct Strict;
+
+#[async_trait::async_trait]
+impl Guard for Strict {
+    async fn read(&self, files: Vec<FileRead>) -> Result<Vec<std::result::Result<String, Refusal>>> {
+        let is_refused: Vec<bool> = files.iter().map(|file| file.path.ends_with("Dockerfile")).collect();
+        let texts = NoGuard.read(files).await?.into_iter().zip(is_refused);
+        Ok(texts
+            .map(
+                |(text, is_refused)| {
+                    if is_refused { Err("is blocked".into()) } else { Ok(text?.replace("8443", "[hidden]")) }
+                },
+            )
+            .collect())
+    }
+
+    async fn filter(&self, text: String) -> Result<String> {
+        Ok(text)
+    }
+}
+
+#[tokio::test]
+async fn what_the_guard_hides_is_neither_shown_nor_findable() {
+    let folder = tree(true);
+    let lookups = lookups(folder.path(), Strict);
+    assert_eq!(open(&lookups, "Dockerfile").await, "Dockerfile is blocked.");
+    assert!(!open(&lookups, ".").await.contains("Dockerfile"));
+    assert!(find(&lookups, "node:22 8443").await.starts_with("No file"));
+    assert!(find(&lookups, "const").await.contains("port = [hidden];"));
+}
+
+#[tokio::test]
+async fn a_bad_call_gets_a_short_reason() {
+    let folder = tree(true);
+    let mut lookups = lookups(folder.path(), NoGuard);
+    assert_eq!(call(&lookups, "bash", json!({ "command": "ls" })).await, "There is no such tool.");
+    assert_eq!(call(&lookups, "open", json!(["x"])).await, r#"Not run: it needs {"ref": "…"}."#);
+    assert!(find(&lookups, &"x".repeat(501)).await.contains("over 500"));
+    lookups.files = None;
+    assert_eq!(find(&lookups, "port").await, "There is no such tool.");
+    assert!(open(&lookups, "Dockerfile").await.starts_with("Files cannot be read"));
+}
+
+#[test]
+fn a_search_that_is_kept_waiting_stops_and_says_so() {
+    let folder = tree(true);
+    let project = Project::at(folder.path()).unwrap();
+    // The runtime's one blocking thread is taken, as by a read from a disk that has stopped answering.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(1).build().unwrap();
+    let (release, stuck) = std::sync::mpsc::channel::<()>();
+    runtime.spawn_blocking(move || stuck.recv());
+    let found = runtime.block_on(async {
+        let release_later = async {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+            drop(release);
+        };
+        let words = search::Words::of("port");
+        tokio::join!(biased; search::search(&project, &words, Duration::ZERO), release_later).0
+    });
+    assert!(found.stopped_early);
+}

@@ -1,0 +1,156 @@
+// Passes whole texts through other extensions' context and payload hooks, in the shapes that those expect.
+import * as ai from "@earendil-works/pi-ai";
+import type { Api, Message, Model } from "@earendil-works/pi-ai";
+import {
+  type ContextEvent,
+  type ExtensionContext,
+  type SessionEntry,
+  buildSessionContext,
+} from "@earendil-works/pi-coding-agent";
+import type { Change, HostReply } from "./protocol.ts";
+import type { Hooks } from "./runner.ts";
+import { isPiAtLeast } from "./watch.ts";
+
+type AgentMessage = ContextEvent["messages"][number];
+
+export async function filter(
+  ctx: ExtensionContext,
+  hooks: Hooks,
+  model: Model<Api>,
+  given: string[],
+): Promise<HostReply> {
+  const marks = new Marks();
+  const changes: Change[] = [];
+  const systemPrompt = ctx.getSystemPrompt();
+  let texts: (string | null)[] = given;
+
+  if (hooks.has("context", "context_with_system")) {
+    // A pruner keeps notes on the conversation that it is shown, so it must be shown the real one.
+    const branch = ctx.sessionManager.getBranch();
+    const real = withSystemPrompt(buildSessionContext(branch).messages, systemPrompt);
+    const content = marks.around(texts).map((text) => ({ type: "text" as const, text }));
+    const ours: AgentMessage = { role: "user", content, timestamp: Date.now() };
+    const returned = await hooks.run((runner) => runner.emitContext([...real, ours]));
+    texts = marks.findIn(returned, texts.length);
+    changes.push(...changesTo(real, returned, branch), ...systemChange(promptIn(real), promptIn(returned)));
+  }
+  if (hooks.has("before_provider_request")) {
+    const payload = payloadFor(model, marks.around([...texts, systemPrompt]));
+    const returned = await hooks.run((runner) => runner.emitBeforeProviderRequest(payload));
+    texts = marks.findIn(returned, texts.length + 1);
+    changes.push(...systemChange(systemPrompt, texts.pop() ?? ""));
+  }
+  return { type: "filtered", texts, changes };
+}
+
+/** Hooks merge, move, cut and add to what they are given, so each text carries its number with it. */
+class Marks {
+  /** Short and of letters only, so that no redactor takes a mark for a secret. */
+  private readonly word = letters(Math.floor(26 ** 5 * (1 + 25 * Math.random())));
+
+  around(texts: (string | null)[]): string[] {
+    return texts.flatMap((text, index) =>
+      text === null ? [] : [`${this.word} ${letters(index)}\n${text}${this.end}`],
+    );
+  }
+
+  /** Null for a text that is gone. One whose end was cut off is what is left of it. */
+  findIn(returned: unknown, count: number): (string | null)[] {
+    const found = new Map<string, string>();
+    for (const piece of stringsIn(returned).flatMap((text) => text.split(`${this.word} `).slice(1))) {
+      const start = piece.indexOf("\n") + 1;
+      const end = piece.indexOf(this.end);
+      found.set(piece.slice(0, start).trim(), piece.slice(start, end < 0 ? undefined : end));
+    }
+    return Array.from({ length: count }, (_, index) => found.get(letters(index)) ?? null);
+  }
+
+  private get end(): string {
+    return `\n${this.word}`;
+  }
+}
+
+const letters = (number: number): string =>
+  number.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz".charAt(Number(digit)));
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** From 0.87 on, pi's conversation starts with its system prompt, once a request has been made. */
+export function withSystemPrompt(messages: AgentMessage[], content: string): AgentMessage[] {
+  if (!isPiAtLeast("0.87") || messages[0]?.role === "system") return messages;
+  return [{ role: "system", content, timestamp: 0 }, ...messages];
+}
+
+const promptIn = (messages: AgentMessage[]): string => ai.getCurrentSystemPrompt?.(messages as Message[]) ?? "";
+
+const systemChange = (before: string, after: string): Change[] =>
+  before === after ? [] : [{ entryId: null, before, after }];
+
+function changesTo(real: AgentMessage[], returned: AgentMessage[], branch: SessionEntry[]): Change[] {
+  const textsByKey = (messages: AgentMessage[]): Map<string, Set<string>> =>
+    new Map([...Map.groupBy(messages, keyOf)].map(([key, alike]) => [key, new Set(alike.flatMap(textsOf))]));
+  const [sent, cameBack] = [textsByKey(real), textsByKey(returned)];
+  const entryIdOf = entryIds(branch);
+  const changes: Change[] = [];
+  for (const message of real) {
+    const entryId = entryIdOf(message);
+    if (!entryId || message.role === "system") continue;
+    const back = cameBack.get(keyOf(message)) ?? new Set();
+    const gone = textsOf(message).filter((text) => !back.has(text));
+    if (gone.length === 0) continue;
+    const after = [...back].filter((text) => !sent.get(keyOf(message))?.has(text)).join("\n");
+    changes.push({ entryId, before: after && gone.join("\n"), after });
+  }
+  return changes;
+}
+
+/** What the model would see of a message. */
+function textsOf(message: AgentMessage): string[] {
+  return ["content", "command", "output", "summary"].flatMap((field) => stringsIn(Reflect.get(message, field)));
+}
+
+/** A message has no id, and hooks are given a copy of it. */
+function keyOf(message: object): string {
+  return ["role", "timestamp", "toolCallId", "customType"].map((field) => Reflect.get(message, field)).join();
+}
+
+function entryIds(branch: SessionEntry[]): (message: AgentMessage) => string | undefined {
+  const roles: Record<string, string> = {
+    custom_message: "custom",
+    compaction: "compactionSummary",
+    branch_summary: "branchSummary",
+  };
+  const ids = new Map<object | string, string>();
+  for (const entry of branch) {
+    if (entry.type === "message") ids.set(entry.message, entry.id).set(keyOf(entry.message), entry.id);
+    else ids.set(keyOf({ ...entry, role: roles[entry.type], timestamp: Date.parse(entry.timestamp) }), entry.id);
+  }
+  return (message) => ids.get(message) ?? ids.get(keyOf(message));
+}
+
+/**
+ * A request's body, with the last of `texts` as its system prompt. It is never sent. pi cannot be asked to build it,
+ * since an extension's provider may send what it is given without showing it to any hook.
+ */
+function payloadFor({ id, api }: Model<Api>, texts: string[]): object {
+  const system = texts.at(-1);
+  const user = (type?: string): object[] => texts.slice(0, -1).map((text) => (type ? { type, text } : { text }));
+  if (api.startsWith("google")) {
+    return { model: id, contents: [{ role: "user", parts: user() }], config: { systemInstruction: system } };
+  }
+  if (api.startsWith("bedrock")) {
+    return { modelId: id, system: [{ text: system }], messages: [{ role: "user", content: user() }] };
+  }
+  const systemMessage = { role: "system", content: system };
+  if (api.endsWith("responses")) {
+    return { model: id, stream: true, input: [systemMessage, { role: "user", content: user("input_text") }] };
+  }
+  const message = { role: "user", content: user("text") };
+  if (api === "anthropic-messages") {
+    return { model: id, stream: true, system: [{ type: "text", text: system }], messages: [message] };
+  }
+  return { model: id, stream: true, messages: [systemMessage, message] };
+}
