@@ -44,6 +44,12 @@ const MARKUP = [
   "**",
   "*",
   "`",
+  "~~",
+  "$",
+  "\\(",
+  "\\)",
+  "\n$$\n",
+  "\\frac{a}{b}",
   "[a](b)",
   "|",
   "\n| a | b | c | d |\n|-|:-:|-:|-|\n",
@@ -156,12 +162,13 @@ test("streaming any split of a text ends in the same lines as rendering it whole
 test("the CommonMark examples lose no text", async () => {
   const entities = { "&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">" };
   for (const { markdown, html, number } of spec.tests) {
+    // Entities stay as written and `\[…\]` is a formula, both as in pi.
+    if (/&#?\w+;|\\\[|\\\(/.test(markdown)) continue;
     const shown = (await rendered(markdown.replaceAll("→", "\t"), 200)).replace(/\s/g, "");
-    // Raw HTML is shown as written, so its entities are not decoded.
     const words = html.replace(/<[^>]*>/g, " ").split(/[\s→]+/);
     for (const word of words) {
       const decoded = word.replace(/&\w+;/g, (entity) => entities[entity] ?? entity);
-      assert.ok(shown.includes(decoded) || shown.includes(word), `example ${number} lost ${word}: ${shown}`);
+      assert.ok(shown.includes(decoded), `example ${number} lost ${word}: ${shown}`);
     }
   }
 });

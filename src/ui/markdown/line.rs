@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crossterm::style::{Attribute, Attributes, Color};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::link::Address;
 
 /// Colours of pi's theme, by pi's names for them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -81,11 +84,26 @@ pub struct CodeRow {
     pub row: usize,
 }
 
+/// Text in one style, from the end of the run before it.
+#[derive(Clone, Debug, PartialEq)]
+struct Run {
+    end: u32,
+    style: Style,
+    link: Option<Address>,
+}
+
+/// A part of a line that has one style and leads to at most one address.
+pub struct Span<'a> {
+    pub text: &'a str,
+    pub style: Style,
+    pub link: Option<&'a Address>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line {
     pub text: String,
-    /// Where each style ends, in bytes.
-    runs: Vec<(usize, Style)>,
+    /// Most lines have one run, which then needs no allocation.
+    runs: SmallVec<[Run; 1]>,
     /// Bytes at the start that are bullets and bars, not content.
     pub gutter: usize,
     pub joint: Joint,
@@ -97,39 +115,95 @@ impl Line {
         Self::default().and(text, style)
     }
 
+    pub fn with_capacity(bytes: usize, runs: usize) -> Self {
+        Self { text: String::with_capacity(bytes), runs: SmallVec::with_capacity(runs), ..Self::default() }
+    }
+
     pub fn and(mut self, text: &str, style: impl Into<Style>) -> Self {
         self.push(text, style);
         self
     }
 
     pub fn push(&mut self, text: &str, style: impl Into<Style>) {
-        let style = style.into();
+        self.push_span(Span { text, style: style.into(), link: None });
+    }
+
+    #[inline]
+    pub fn push_span(&mut self, Span { text, style, link }: Span) {
+        if text.is_empty() {
+            return;
+        }
         self.text.push_str(text);
+        let end = self.text.len() as u32;
         match self.runs.last_mut() {
-            _ if text.is_empty() => {}
-            Some((end, last)) if *last == style => *end = self.text.len(),
-            _ => self.runs.push((self.text.len(), style)),
+            Some(last) if last.style == style && last.link.as_ref() == link => last.end = end,
+            _ => self.runs.push(Run { end, style, link: link.cloned() }),
+        }
+    }
+
+    pub fn push_spaces(&mut self, count: usize, style: impl Into<Style>) {
+        if count > 0 {
+            // The last space goes through `push`, which ends the run after all of them.
+            self.text.extend(std::iter::repeat_n(' ', count - 1));
+            self.push(" ", style);
         }
     }
 
     pub fn append(&mut self, other: &Self) {
-        other.spans(0..other.text.len()).for_each(|(text, style)| self.push(text, style));
+        self.append_part(other, 0..other.text.len());
+    }
+
+    fn append_part(&mut self, other: &Self, range: Range<usize>) {
+        for span in other.linked_spans(range) {
+            self.push_span(span);
+        }
+    }
+
+    /// Empties the line, and keeps its memory for the next text.
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.runs.clear();
     }
 
     pub fn content(&self) -> &str {
         &self.text[self.gutter..]
     }
 
+    pub fn run_count(&self) -> usize {
+        self.runs.len()
+    }
+
     pub fn spans(&self, range: Range<usize>) -> impl Iterator<Item = (&str, Style)> {
-        let first = self.runs.partition_point(|&(end, _)| end <= range.start);
-        self.runs[first..].iter().scan(range.start, move |start, &(end, style)| {
-            let span = std::mem::replace(start, end)..end.min(range.end);
-            (!span.is_empty()).then(|| (&self.text[span], style))
+        self.linked_spans(range).map(|span| (span.text, span.style))
+    }
+
+    pub fn linked_spans(&self, range: Range<usize>) -> impl Iterator<Item = Span<'_>> {
+        let mut start = range.start;
+        self.runs_in(&range).iter().map(move |run| {
+            let end = range.end.min(run.end as usize);
+            let text = &self.text[start..end];
+            start = end;
+            Span { text, style: run.style, link: run.link.as_ref() }
         })
     }
 
+    fn runs_in(&self, range: &Range<usize>) -> &[Run] {
+        if range.is_empty() {
+            return &[];
+        }
+        let first = self.runs.partition_point(|run| run.end as usize <= range.start);
+        let last = self.runs.partition_point(|run| (run.end as usize) < range.end);
+        &self.runs[first..self.runs.len().min(last + 1)]
+    }
+
     pub fn slice(&self, range: Range<usize>) -> Self {
-        self.spans(range).fold(Self::default(), |line, (text, style)| line.and(text, style))
+        let parts = self.runs_in(&range);
+        let mut runs = SmallVec::with_capacity(parts.len());
+        for run in parts {
+            let end = range.end.min(run.end as usize) - range.start;
+            runs.push(Run { end: end as u32, ..run.clone() });
+        }
+        Self { text: self.text[range].into(), runs, ..Self::default() }
     }
 
     /// Takes the styles of `content`, which has the same text as this line's.
@@ -141,8 +215,10 @@ impl Line {
 
     pub fn restyle(&mut self, range: Range<usize>, change: impl Fn(Style) -> Style) {
         let mut line = self.slice(0..range.start);
-        self.spans(range.clone()).for_each(|(text, style)| line.push(text, change(style)));
-        line.append(&self.slice(range.end..self.text.len()));
+        for span in self.linked_spans(range.clone()) {
+            line.push_span(Span { style: change(span.style), ..span });
+        }
+        line.append_part(self, range.end..self.text.len());
         self.runs = line.runs;
     }
 }

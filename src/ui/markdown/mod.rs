@@ -1,44 +1,61 @@
 //! Streaming Markdown to styled, wrapped lines.
 //!
-//! The source is the truth and lines are derived. It is laid out a window at a time; each window settles the
+//! The source is the truth and lines are derived. It is laid out a [`window`] at a time; each window settles the
 //! lines up to a [`resume`] point, and only the text after the last one is ever laid out again. Windows depend
 //! on the source alone, so any split of it into deltas ends in the same lines, and a delta costs the same
 //! however long the answer is.
 
+mod code;
+mod dialect;
 mod gutter;
 mod layout;
 mod line;
+mod link;
 mod parse;
 mod resume;
 mod ruler;
+mod script;
 mod table;
+mod window;
 mod wrap;
 
-pub use layout::CodeBlock;
-use layout::{Layout, Output, State};
-pub use line::{CodeRow, Joint, Line, Style, Tone};
-use parse::{divide, parse};
+pub use code::{CodeBlock, code_blocks};
+use layout::{Layout, Output, OutputSize, State};
+pub use line::{CodeRow, Joint, Line, Span, Style, Tone};
+pub use link::Address;
+use ruler::Memo;
 pub use ruler::Ruler;
+use window::{Bookmark, Ending, Window};
 pub use wrap::{Breaks, wrap, wrap_plain};
 
 use crate::printable::printable;
 
-/// About 50 µs to lay out. Its last quarter is lookahead: emphasis or a link that is shorter is never cut.
-const WINDOW_BYTES: usize = 4096;
-/// Text with no resume point in 32 KiB, such as endless nesting, is ended there and goes on as a new block.
-const MAX_WIDENINGS: u32 = 3;
+/// What one call of [`Document::lay_out`] may do, counted in bytes parsed: a few milliseconds, and about 200 KB
+/// of an ordinary answer.
+const WORK_PER_CALL: usize = 512 * 1024;
+/// Making a line takes about as long as parsing this many bytes.
+const WORK_PER_LINE: usize = 32;
+/// About what a line of a mixed answer holds, by which room is made for a window's lines at once.
+const BYTES_PER_LINE: usize = 32;
+/// The host takes up to 10 µs over a grapheme that is new to it, so these fit in a third of a frame.
+const HOST_CALLS_PER_CALL: usize = 512;
 
+/// The part of the layout that no later text can change.
 #[derive(Default)]
 struct Settled {
-    /// Where in the source the unsettled text starts.
-    at: usize,
-    lead: String,
+    next: Bookmark,
     state: State,
-    lines: usize,
-    code_blocks: usize,
-    last_code_bytes: usize,
-    /// How often the window has been doubled here for want of a resume point.
-    widenings: u32,
+    size: OutputSize,
+}
+
+enum Progress {
+    /// A window was settled or widened, at this cost.
+    Advanced {
+        work: usize,
+    },
+    /// The host could not be asked enough, so the window's lines rest on guesses and are to be made again.
+    Guessed,
+    Finished,
 }
 
 #[derive(Default)]
@@ -48,6 +65,7 @@ pub struct Document {
     laid_out_bytes: Option<usize>,
     settled: Settled,
     out: Output,
+    memo: Memo,
 }
 
 impl Document {
@@ -68,71 +86,73 @@ impl Document {
         &self.out.code
     }
 
-    /// False after a first layout that stopped at one screen.
+    /// False while the lines are those of the start of the source only, and [`Self::lay_out`] has more to do.
     pub fn is_laid_out(&self) -> bool {
         self.laid_out_bytes == Some(self.source.len())
     }
 
-    /// The very first call stops once it has `screen` lines, so that a long answer which comes all at once is on
-    /// screen as soon as a short one.
+    /// Does less than a frame's work, and always gets further. The very first call also stops once it has `screen`
+    /// lines, so that a long answer which comes all at once is on screen as soon as a short one.
     pub fn lay_out(&mut self, width: usize, screen: usize, ruler: &Ruler) {
-        let enough = if self.out.lines.is_empty() { screen } else { usize::MAX };
-        if width.max(1) != self.width {
-            (self.width, self.settled, self.laid_out_bytes) = (width.max(1), Settled::default(), None);
-        }
+        let enough_lines = if self.out.lines.is_empty() { screen } else { usize::MAX };
+        self.set_width(width.max(1));
         if self.is_laid_out() {
             return;
         }
-        let Settled { lines, code_blocks, last_code_bytes, .. } = self.settled;
-        self.out.lines.truncate(lines);
-        self.out.code.truncate(code_blocks);
-        self.out.code.last_mut().into_iter().for_each(|block| block.text.truncate(last_code_bytes));
-        while self.window(ruler) {
-            if self.out.lines.len() >= enough {
-                return;
+        self.out.truncate(self.settled.size);
+        let ruler = ruler.rationed(HOST_CALLS_PER_CALL, std::mem::take(&mut self.memo));
+        let mut work_done = 0;
+        loop {
+            match self.lay_out_window(&ruler) {
+                Progress::Advanced { work } => work_done += work,
+                Progress::Guessed => break,
+                Progress::Finished => {
+                    self.laid_out_bytes = Some(self.source.len());
+                    break;
+                }
+            }
+            if work_done >= WORK_PER_CALL || self.out.lines.len() >= enough_lines {
+                break;
             }
         }
-        self.laid_out_bytes = Some(self.source.len());
+        self.memo = ruler.into_memo();
     }
 
-    /// Lays out the next window, and says whether there is more.
-    fn window(&mut self, ruler: &Ruler) -> bool {
-        let Self { source, settled, out, width, .. } = self;
-        let size = WINDOW_BYTES << settled.widenings;
-        let rest = &source[settled.at..];
-        let (skip, is_last) = (settled.lead.len(), rest.len() <= size);
-        let text = format!("{}{}", settled.lead, &rest[..rest.floor_char_boundary(size)]);
-        let mut events = parse(&text);
-        let first = divide(&mut events, &text, skip);
+    fn set_width(&mut self, width: usize) {
+        if width != self.width {
+            self.width = width;
+            self.settled = Settled::default();
+            self.laid_out_bytes = None;
+        }
+    }
 
-        let cut = if is_last { None } else { resume::find(&text, &events, skip + size / 4..skip + size * 3 / 4) };
-        if cut.is_none() && !is_last && settled.widenings < MAX_WIDENINGS {
-            settled.widenings += 1;
-            return true;
+    fn lay_out_window(&mut self, ruler: &Ruler) -> Progress {
+        let window = Window::new(&self.source, &self.settled.next);
+        let reading = window.read();
+        self.out.lines.reserve(window.text.len() / BYTES_PER_LINE);
+        let mut state = self.settled.state.clone();
+        let mut layout =
+            Layout { state: &mut state, out: &mut self.out, width: self.width, ruler, source: &window.text };
+        for (event, range) in &reading.events {
+            layout.event(event, range);
         }
-        let mut state = settled.state.clone();
-        let mut layout = Layout { state: &mut state, out, width: *width, ruler, source: &text };
-        cut.as_ref().map_or(&events, |cut| &cut.before)[first..]
-            .iter()
-            .for_each(|(event, range)| layout.event(event, range));
-        match cut {
-            Some(_) => layout.pause(),
-            None => layout.flush(),
+        match reading.ending {
+            Ending::Resumes(_) => layout.pause(),
+            Ending::BreaksOff(_) | Ending::Last => layout.flush(),
+            Ending::Widens(_) => {}
         }
-        if is_last {
-            return false;
+        if ruler.has_guessed() {
+            return Progress::Guessed;
         }
-        let (at, lead) = cut.map_or((text.len(), String::new()), |cut| (cut.at, cut.lead));
-        *settled = Settled {
-            at: settled.at + at - skip,
-            lead,
-            state,
-            lines: out.lines.len(),
-            code_blocks: out.code.len(),
-            last_code_bytes: out.code.last().map_or(0, |block| block.text.len()),
-            widenings: 0,
+        let (Ending::Resumes(next) | Ending::Widens(next) | Ending::BreaksOff(next)) = reading.ending else {
+            return Progress::Finished;
         };
-        true
+        let new_lines = self.out.lines.len() - self.settled.size.lines;
+        let work = reading.bytes_parsed + new_lines * WORK_PER_LINE;
+        drop(reading.events);
+        self.settled = Settled { next, state, size: self.out.size() };
+        ruler.trim_memo();
+        Progress::Advanced { work }
     }
 }
 

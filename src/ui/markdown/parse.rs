@@ -1,74 +1,49 @@
-//! Markdown text to a list of events that can be divided at a byte offset.
+//! CommonMark to a list of events that can be divided at a byte offset.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Parser};
 
 /// Indentation and quote marks before a block are looked through for no more than this.
 const MAX_PREFIX_BYTES: usize = 256;
+/// Sizes the list of events so that it seldom has to move. Only a text that is mostly tables is denser.
+const BYTES_PER_EVENT: usize = 5;
 
+/// An event, and the part of the text that it comes from.
 pub type Spanned<'a> = (Event<'a>, Range<usize>);
 
-pub fn parse(text: &str) -> Vec<Spanned<'_>> {
-    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-    let parser = Parser::new_ext(text, options);
+/// With tables, task lists and any `extra` options.
+pub fn commonmark(text: &str, extra: Options) -> Vec<Spanned<'_>> {
+    let parser = Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | extra);
     let mut definitions: Vec<_> =
         parser.reference_definitions().iter().map(|(_, definition)| definition.span.clone()).collect();
-    definitions.sort_by_key(|span| std::cmp::Reverse(span.start));
+    definitions.sort_by_key(|span| Reverse(span.start));
 
-    // Link definitions are shown as written: the link that uses one may be too far away to be resolved.
-    let shown = |span: Range<usize>| (Event::Html(format!("{}\n", &text[span.clone()]).into()), span);
-    let (mut events, mut has_stars) = (Vec::with_capacity(text.len() / 8), false);
+    let mut events = Vec::with_capacity(text.len() / BYTES_PER_EVENT);
     for (event, range) in parser.into_offset_iter() {
         let at = if matches!(event, Event::End(_)) { range.end } else { range.start };
         while let Some(span) = definitions.pop_if(|span| span.end <= at) {
-            events.push(shown(span));
+            push_definition(&mut events, text, span);
         }
-        has_stars |= matches!(&event, Event::Text(text) if **text == *"*");
-        events.push((event, range));
+        match event {
+            // An entity stays as written, as in pi. Decoded, `&#27;` would be an escape character.
+            Event::Text(_) if text[range.clone()].starts_with('&') => {
+                events.push((Event::Text(text[range.clone()].into()), range));
+            }
+            _ => events.push((event, range)),
+        }
     }
-    events.extend(definitions.into_iter().rev().map(shown));
-    if has_stars && !text.is_ascii() {
-        events = with_cjk_bold(events, text);
+    while let Some(span) = definitions.pop() {
+        push_definition(&mut events, text, span);
     }
     events
 }
 
-/// CommonMark leaves the stars in `**注意：**内容` as text, since it expects a space after punctuation.
-/// This pairs such leftovers.
-fn with_cjk_bold<'a>(events: Vec<Spanned<'a>>, text: &str) -> Vec<Spanned<'a>> {
-    let is_star = |(event, range): &Spanned| {
-        matches!(event, Event::Text(_)) && &text[range.clone()] == "*" && !text[..range.start].ends_with('\\')
-    };
-    let mut out: Vec<Spanned> = Vec::with_capacity(events.len());
-    // The opening stars, and how many tags have opened since.
-    let mut opener: Option<(usize, usize)> = None;
-    for spanned in events {
-        match (&spanned.0, opener) {
-            (Event::Start(_), Some((index, depth))) => opener = Some((index, depth + 1)),
-            (Event::End(_), Some((index, depth))) => opener = depth.checked_sub(1).map(|depth| (index, depth)),
-            _ => {}
-        }
-        let Some((_, first)) = out.pop_if(|last| is_star(&spanned) && is_star(last)) else {
-            out.push(spanned);
-            continue;
-        };
-        let stars = first.start..spanned.1.end;
-        let (before, after) =
-            (text[..stars.start].chars().next_back().unwrap_or(' '), text[stars.end..].chars().next().unwrap_or(' '));
-        let is_cjk = |index: usize| !after.is_ascii() || !text[out[index].1.start..stars.end].is_ascii();
-        match opener {
-            Some((index, 0)) if !before.is_whitespace() && is_cjk(index) => {
-                (out[index].0, opener) = (Event::Start(Tag::Strong), None);
-                out.push((Event::End(TagEnd::Strong), stars));
-            }
-            _ => {
-                opener = (!after.is_whitespace()).then_some((out.len(), 0));
-                out.push((Event::Text("**".into()), stars));
-            }
-        }
-    }
-    out
+/// A link's definition is shown as written, since the link that uses it may be too far away to be resolved.
+fn push_definition<'a>(events: &mut Vec<Spanned<'a>>, text: &'a str, span: Range<usize>) {
+    events.push((Event::Html(text[span.clone()].into()), span.clone()));
+    events.push((Event::Html("\n".into()), span));
 }
 
 /// The index of the first event that starts at or after `at`. Text that runs across `at` is split there first.
@@ -78,7 +53,8 @@ pub fn divide<'a>(events: &mut Vec<Spanned<'a>>, text: &'a str, at: usize) -> us
     };
     if let Some(index) = events.iter().position(runs_across) {
         let Range { start, end } = events[index].1;
-        events.splice(index..=index, [start..at, at..end].map(|part| (Event::Text(text[part.clone()].into()), part)));
+        events[index] = (Event::Text(text[start..at].into()), start..at);
+        events.insert(index + 1, (Event::Text(text[at..end].into()), at..end));
     }
     events
         .iter()
@@ -90,8 +66,10 @@ pub fn divide<'a>(events: &mut Vec<Spanned<'a>>, text: &'a str, at: usize) -> us
 pub fn blank_line_before(text: &str, at: usize) -> Option<&str> {
     let is_filler = |c| matches!(c, ' ' | '\t' | '>');
     let before = &text[text.ceil_char_boundary(at.saturating_sub(MAX_PREFIX_BYTES))..at];
-    let above = before.trim_end_matches(is_filler).strip_suffix('\n')?;
-    let end_of_previous = above.trim_end_matches(is_filler);
-    (end_of_previous.is_empty() || end_of_previous.ends_with('\n'))
-        .then(|| &before[end_of_previous.len()..=above.len()])
+    let through_line_above = before.trim_end_matches(is_filler);
+    let earlier_lines = through_line_above.strip_suffix('\n')?.trim_end_matches(is_filler);
+    if !earlier_lines.is_empty() && !earlier_lines.ends_with('\n') {
+        return None;
+    }
+    Some(&through_line_above[earlier_lines.len()..])
 }

@@ -4,19 +4,25 @@ use pulldown_cmark::Alignment;
 
 use super::line::{Line, Tone};
 use super::ruler::Ruler;
-use super::wrap::{Breaks, wrap};
+use super::wrap::{Breaks, wrap, wrap_into};
 
 /// Columns are sized by this many rows. Later rows then never move earlier ones, and cost the same each.
 const SIZING_ROWS: usize = 32;
+/// Or by this much text, since rows that wait to be sized are laid out again with every delta.
+const SIZING_BYTES: usize = 16 * 1024;
+/// Columns for rows still to come, which may be a little wider, as numbered ones are.
+const HEADROOM: usize = 3;
 /// Narrower columns break most words.
 const MIN_COLUMN: usize = 6;
 const DIVIDER: &str = " │ ";
 const DIVIDER_WIDTH: usize = 3;
 
+type Row = Vec<Line>;
+
 #[derive(Clone)]
 enum Shape {
-    Columns(Vec<usize>),
-    Records { names: Vec<Line> },
+    Columns { widths: Vec<usize> },
+    Records { names: Row },
 }
 
 #[derive(Clone)]
@@ -24,110 +30,134 @@ pub struct Table {
     alignments: Vec<Alignment>,
     width: usize,
     /// The row being read.
-    pub cells: Vec<Line>,
-    unsized_rows: Vec<Vec<Line>>,
+    pub cells: Row,
+    unsized_rows: Vec<Row>,
+    unsized_bytes: usize,
     shape: Option<Shape>,
 }
 
 impl Table {
     pub fn new(alignments: Vec<Alignment>, width: usize) -> Self {
-        Self { alignments, width, cells: Vec::new(), unsized_rows: Vec::new(), shape: None }
+        Self { alignments, width, cells: Vec::new(), unsized_rows: Vec::new(), unsized_bytes: 0, shape: None }
     }
 
-    /// The lines that are now final.
-    pub fn end_row(&mut self, ruler: &Ruler) -> Vec<Line> {
-        let cells = std::mem::take(&mut self.cells);
+    /// Adds the lines that are now final to `out`.
+    pub fn end_row(&mut self, out: &mut Vec<Line>, ruler: &Ruler) {
+        let row = std::mem::replace(&mut self.cells, Vec::with_capacity(self.alignments.len()));
         if let Some(shape) = &self.shape {
-            return self.row(shape, cells, ruler);
+            self.write_row(out, shape, &row, ruler);
+            return;
         }
-        self.unsized_rows.push(cells);
-        if self.unsized_rows.len() > SIZING_ROWS { self.finish(ruler) } else { Vec::new() }
+        self.unsized_bytes += row.iter().map(|cell| cell.text.len()).sum::<usize>();
+        self.unsized_rows.push(row);
+        if self.unsized_rows.len() > SIZING_ROWS || self.unsized_bytes > SIZING_BYTES {
+            self.take_shape(out, HEADROOM, ruler);
+        }
     }
 
-    /// Sizes the columns, and gives the rows that were waiting for that.
-    pub fn finish(&mut self, ruler: &Ruler) -> Vec<Line> {
-        let widths = self.widths(ruler);
-        let mut rows = std::mem::take(&mut self.unsized_rows).into_iter();
-        let Some(head) = rows.next() else { return Vec::new() };
-        let mut lines;
-        let shape = match widths {
+    pub fn finish(mut self, out: &mut Vec<Line>, ruler: &Ruler) {
+        self.take_shape(out, 0, ruler);
+    }
+
+    /// Sizes the columns, and writes the rows that were waiting for that.
+    fn take_shape(&mut self, out: &mut Vec<Line>, headroom: usize, ruler: &Ruler) {
+        let rows = std::mem::take(&mut self.unsized_rows);
+        let Some((head, body)) = rows.split_first() else { return };
+        let shape = match self.column_widths(&rows, headroom, ruler) {
             Some(widths) => {
-                let rule = widths.iter().map(|&width| "─".repeat(width)).collect::<Vec<_>>().join("─┼─");
-                let shape = Shape::Columns(widths);
-                lines = self.row(&shape, head, ruler);
-                lines.push(Line::of(&rule, Tone::MdHr));
-                shape
+                self.write_columns(out, &widths, head, ruler);
+                let rules: Vec<String> = widths.iter().map(|&width| "─".repeat(width)).collect();
+                out.push(Line::of(&rules.join("─┼─"), Tone::MdHr));
+                Shape::Columns { widths }
             }
             None => {
-                let alone = head.iter().filter(|_| rows.len() == 0).cloned();
-                lines = alone.flat_map(|name| wrap(name, self.width, Breaks::Prose, ruler)).collect();
-                Shape::Records { names: head }
+                // With no record to show them in, the names would be lost.
+                if body.is_empty() {
+                    for name in head {
+                        wrap_into(out, name, self.width, Breaks::Prose, ruler);
+                    }
+                }
+                Shape::Records { names: head.clone() }
             }
         };
-        lines.extend(rows.flat_map(|cells| self.row(&shape, cells, ruler)));
+        for row in body {
+            self.write_row(out, &shape, row, ruler);
+        }
         self.shape = Some(shape);
-        lines
     }
 
-    /// Narrow columns get what they need, and the wide ones share the rest equally.
-    fn widths(&self, ruler: &Ruler) -> Option<Vec<usize>> {
+    /// Narrow columns get what they need, and the wide ones share the rest equally. None if that is too little.
+    fn column_widths(&self, rows: &[Row], headroom: usize, ruler: &Ruler) -> Option<Vec<usize>> {
         let count = self.alignments.len();
         let mut left = self.width.checked_sub(DIVIDER_WIDTH * count.saturating_sub(1))?;
-        let needs = |column: usize| {
-            self.unsized_rows.iter().filter_map(|row| row.get(column)).map(|cell| ruler.width(&cell.text)).max()
-        };
-        // Rows still to come may be a little wider, as numbered ones are.
-        let headroom = if self.unsized_rows.len() > SIZING_ROWS { 3 } else { 0 };
-        let mut widths: Vec<usize> = (0..count).map(|column| needs(column).unwrap_or(0).max(1) + headroom).collect();
-        let mut order: Vec<usize> = (0..count).collect();
-        order.sort_by_key(|&column| widths[column]);
-        for (done, column) in order.into_iter().enumerate() {
+        let mut widths = vec![1 + headroom; count];
+        for row in rows {
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = (ruler.width(&cell.text) + headroom).max(*width);
+            }
+        }
+        let mut narrowest_first: Vec<&mut usize> = widths.iter_mut().collect();
+        narrowest_first.sort();
+        for (done, width) in narrowest_first.into_iter().enumerate() {
             let share = left / (count - done);
-            if share < widths[column].min(MIN_COLUMN) {
+            if share < MIN_COLUMN.min(*width) {
                 return None;
             }
-            widths[column] = widths[column].min(share);
-            left -= widths[column];
+            *width = share.min(*width);
+            left -= *width;
         }
         Some(widths)
     }
 
-    fn row(&self, shape: &Shape, cells: Vec<Line>, ruler: &Ruler) -> Vec<Line> {
+    fn write_row(&self, out: &mut Vec<Line>, shape: &Shape, row: &[Line], ruler: &Ruler) {
         match shape {
-            Shape::Columns(widths) => self.columns(widths, cells, ruler),
-            Shape::Records { names } => {
-                let field = |(name, cell): (&Line, Line)| {
-                    let mut line = name.clone().and(": ", Tone::Dim);
-                    line.append(&cell);
-                    wrap(line, self.width, Breaks::Prose, ruler)
-                };
-                names.iter().zip(cells).flat_map(field).chain([Line::of("─", Tone::MdHr)]).collect()
-            }
+            Shape::Columns { widths } => self.write_columns(out, widths, row, ruler),
+            Shape::Records { names } => self.write_record(out, names, row, ruler),
         }
     }
 
-    fn columns(&self, widths: &[usize], cells: Vec<Line>, ruler: &Ruler) -> Vec<Line> {
-        let cells: Vec<_> =
-            cells.into_iter().zip(widths).map(|(cell, &width)| wrap(cell, width, Breaks::Prose, ruler)).collect();
-        let empty = Line::default();
-        let line = |index: usize| {
-            let mut line = Line::default();
-            for (column, cell) in cells.iter().enumerate() {
-                let part = cell.get(index).unwrap_or(&empty);
-                let spare = widths[column].saturating_sub(ruler.width(&part.text));
-                let before = match self.alignments[column] {
-                    Alignment::Right => spare,
-                    Alignment::Center => spare / 2,
-                    _ => 0,
-                };
-                line.push(&" ".repeat(before), Tone::Text);
-                line.append(part);
-                if column + 1 < cells.len() {
-                    line = line.and(&" ".repeat(spare - before), Tone::Text).and(DIVIDER, Tone::MdHr);
-                }
+    fn write_record(&self, out: &mut Vec<Line>, names: &[Line], row: &[Line], ruler: &Ruler) {
+        for (name, cell) in names.iter().zip(row) {
+            let mut field = name.clone().and(": ", Tone::Dim);
+            field.append(cell);
+            wrap_into(out, &field, self.width, Breaks::Prose, ruler);
+        }
+        out.push(Line::of("─", Tone::MdHr));
+    }
+
+    fn write_columns(&self, out: &mut Vec<Line>, widths: &[usize], row: &[Line], ruler: &Ruler) {
+        if row.iter().zip(widths).all(|(cell, &width)| ruler.width(&cell.text) <= width) {
+            out.push(self.side_by_side(widths, row, ruler));
+            return;
+        }
+        let wrap_cell = |(cell, &width): (&Line, &usize)| wrap(cell.clone(), width, Breaks::Prose, ruler).into_iter();
+        let mut columns: Vec<_> = row.iter().zip(widths).map(wrap_cell).collect();
+        while columns.iter().any(|column| column.len() > 0) {
+            let parts: Row = columns.iter_mut().map(|column| column.next().unwrap_or_default()).collect();
+            out.push(self.side_by_side(widths, &parts, ruler));
+        }
+    }
+
+    fn side_by_side(&self, widths: &[usize], parts: &[Line], ruler: &Ruler) -> Line {
+        let bytes = widths.iter().map(|width| width + DIVIDER.len()).sum();
+        let runs = parts.iter().map(|part| part.run_count() + 1).sum();
+        let mut line = Line::with_capacity(bytes, runs);
+        let mut padding_after = 0;
+        for (column, (part, width)) in parts.iter().zip(widths).enumerate() {
+            if column > 0 {
+                line.push_spaces(padding_after, Tone::MdHr);
+                line.push(DIVIDER, Tone::MdHr);
             }
-            line
-        };
-        (0..cells.iter().map(Vec::len).max().unwrap_or(0)).map(line).collect()
+            let spare = width.saturating_sub(ruler.width(&part.text));
+            let padding_before = match self.alignments[column] {
+                Alignment::Right => spare,
+                Alignment::Center => spare / 2,
+                Alignment::Left | Alignment::None => 0,
+            };
+            line.push_spaces(padding_before, Tone::MdHr);
+            line.append(part);
+            padding_after = spare - padding_before;
+        }
+        line
     }
 }

@@ -2,11 +2,13 @@
 
 use unicode_linebreak::linebreaks;
 
-use super::line::{Joint, Line, Style};
+use super::line::{Joint, Line, Span, Style};
 use super::ruler::Ruler;
 use crate::printable::printable;
 
 const TAB: &str = "    ";
+/// Most rows can break within a long word of their edge, so that much is searched before the whole row.
+const NEAR_EDGE_BYTES: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Breaks {
@@ -18,67 +20,84 @@ pub enum Breaks {
 
 /// Always at least one line.
 pub fn wrap(line: Line, width: usize, breaks: Breaks, ruler: &Ruler) -> Vec<Line> {
-    let (text, width) = (line.text.as_str(), width.max(1));
-    if text.is_ascii() && text.len() <= width {
-        return vec![line];
-    }
-    let is_prose = breaks == Breaks::Prose;
-    let mut chances = linebreaks(if is_prose { text } else { "" }).map(|(at, _)| at).peekable();
     let mut rows = Vec::new();
-    let (mut start, mut column, mut chance) = (0, 0, None);
-    let mut cut = |start: usize, end: usize, last: bool| {
-        let kept = if is_prose { text[start..end].trim_end_matches(' ').len() } else { end - start };
-        let mut row = line.slice(start..start + kept);
-        row.joint = if last {
-            Joint::Newline
-        } else if start + kept < end {
-            Joint::Space
-        } else {
-            Joint::Nothing
-        };
-        rows.push(row);
-    };
-    for (at, cell, columns) in ruler.cells(text) {
-        if columns > width {
-            return wrap(spelled_out(&line, width, ruler), width, breaks, ruler);
-        }
-        while let Some(next) = chances.next_if(|&next| next <= at) {
-            chance = if next == at { Some((at, column)) } else { chance };
-        }
-        while column + columns > width && !(is_prose && cell == " ") {
-            let (end, used) = chance.take().filter(|&(end, _)| end > start).unwrap_or((at, column));
-            cut(start, end, false);
-            (start, column) = (end, column - used);
-        }
-        column += columns;
-    }
-    cut(start, text.len(), true);
+    wrap_into(&mut rows, &line, width, breaks, ruler);
     rows
+}
+
+pub fn wrap_into(rows: &mut Vec<Line>, line: &Line, width: usize, breaks: Breaks, ruler: &Ruler) {
+    let width = width.max(1);
+    let mut start = 0;
+    loop {
+        let rest = &line.text[start..];
+        let mut length = row_length(rest, width, breaks, ruler);
+        let mut joint = Joint::Nothing;
+        if length == 0
+            && let Some((_, too_wide, _)) = ruler.cells(rest).next()
+        {
+            length = too_wide.len();
+            wrap_into(rows, &spelled_out(&line.slice(start..start + length)), width, Breaks::Code, ruler);
+        } else {
+            let kept = match breaks {
+                Breaks::Prose => rest[..length].trim_end_matches(' ').len(),
+                Breaks::Code => length,
+            };
+            if kept < length {
+                joint = Joint::Space;
+            }
+            rows.push(line.slice(start..start + kept));
+        }
+        start += length;
+        if start == line.text.len() {
+            return;
+        }
+        if let Some(row) = rows.last_mut() {
+            row.joint = joint;
+        }
+    }
+}
+
+/// The bytes of `text` that its first row uses up, with the spaces at the break.
+fn row_length(text: &str, width: usize, breaks: Breaks, ruler: &Ruler) -> usize {
+    let fitting = ruler.fit(text, width);
+    if breaks == Breaks::Code || fitting == 0 {
+        return fitting;
+    }
+    let edge = text.len() - text[fitting..].trim_start_matches(' ').len();
+    if edge == text.len() {
+        return edge;
+    }
+    let near_edge = text.floor_char_boundary(fitting.saturating_sub(NEAR_EDGE_BYTES));
+    last_break(text, near_edge, edge).or_else(|| last_break(text, 0, edge)).unwrap_or(edge)
+}
+
+/// The last place after `from`, up to and including `edge`, where Unicode allows a break.
+fn last_break(text: &str, from: usize, edge: usize) -> Option<usize> {
+    // Whether a row may end at the edge depends on the character after it.
+    let searched = &text[from..text.ceil_char_boundary(edge + 1)];
+    linebreaks(searched).map(|(at, _)| from + at).take_while(|&at| at <= edge).last()
 }
 
 /// Text from anywhere, as it is, on lines of this width.
 pub fn wrap_plain(text: &str, style: impl Into<Style>, width: usize, ruler: &Ruler) -> Vec<Line> {
     let style = style.into();
-    printable(text)
-        .lines()
-        .flat_map(|line| wrap(Line::of(&untabbed(line), style), width, Breaks::Prose, ruler))
-        .collect()
+    let mut rows = Vec::new();
+    for line in printable(text).lines() {
+        wrap_into(&mut rows, &Line::of(&untabbed(line), style), width, Breaks::Prose, ruler);
+    }
+    rows
 }
 
 pub fn untabbed(text: &str) -> String {
     text.replace('\t', TAB)
 }
 
-/// A character wider than the whole line can only be shown by its number.
-fn spelled_out(line: &Line, width: usize, ruler: &Ruler) -> Line {
+/// A grapheme wider than the whole line can only be shown by its numbers.
+fn spelled_out(grapheme: &Line) -> Line {
     let mut out = Line::default();
-    for (at, cell, columns) in ruler.cells(&line.text) {
-        for (text, style) in line.spans(at..at + cell.len()) {
-            match columns > width {
-                true => text.chars().for_each(|c| out.push(&format!("U+{:X};", c as u32), style)),
-                false => out.push(text, style),
-            }
-        }
+    for span in grapheme.linked_spans(0..grapheme.text.len()) {
+        let numbers: String = span.text.chars().map(|c| format!("U+{:X};", u32::from(c))).collect();
+        out.push_span(Span { text: &numbers, ..span });
     }
     out
 }
