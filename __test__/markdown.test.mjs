@@ -124,6 +124,19 @@ test("no line is wider than pi measures, no control sequence gets out, and the p
   }
 });
 
+test("what the addon measures without asking pi is as wide as pi finds it", async () => {
+  const span = (first, last) => Array.from({ length: last - first + 1 }, (_, n) => String.fromCodePoint(first + n));
+  const accented = span(0x300, 0x36f).flatMap((accent) => [`e${accent}`, `字${accent}${accent}`]);
+  const ends = ["\u3400", "\u4dbf", "\u{20000}", "\u{2fffd}", "\u{30000}", "\u{3fffd}"];
+  const cells = [...span(0xc0, 0x24f), ...span(0x2030, 0x205e), ...span(0x2190, 0x2193), ...ends, ...accented];
+  for (let start = 0; start < cells.length; start += 100) {
+    const rows = cells.slice(start, start + 100).map((cell) => `| ${cell} | x |`);
+    const lines = (await rendered(`| head | x |\n|-|-|\n${rows.join("\n")}`)).split("\n");
+    const dividers = lines.map((line) => visibleWidth(line.split(/[│┼]/)[0]));
+    assert.equal(new Set(dividers).size, 1, lines.join("\n"));
+  }
+});
+
 test("every character can be scrolled to, at any width and height", async () => {
   const random = seeded(2);
   const ink = (text) =>
@@ -174,6 +187,12 @@ test("the CommonMark examples lose no text", async () => {
 });
 
 test("very deep nesting is shown", async () => {
-  for (const opener of ["> ", "- ", "*a **b ", "["])
-    assert.match(await rendered(`${opener.repeat(20_000)}deep`), /deep/);
+  for (const opener of ["> ", "- ", "*a **b ", "["]) {
+    const pager = await openPager();
+    pager.say(`${opener.repeat(20_000)}deep`);
+    await pager.finish();
+    // So much markup is laid out over several frames.
+    for (let frame = 0; frame < 20; frame++) pager.render(60, 24);
+    assert.match(answerLines(pager, 60).join("\n"), /deep/);
+  }
 });

@@ -68,6 +68,8 @@ export async function markdown() {
         const [add, times] = [await open(), []];
         await add(opening + piece());
         await add(grown("", piece, kilobytes * 1000));
+        // The panel lays out so large a delta over several frames, and those are not what is timed here.
+        for (const delta of random.many(5, piece)) await add(delta);
         for (const delta of random.many(5, piece)) times.push(await add(delta));
         return { time: median(times) };
       }, 3);

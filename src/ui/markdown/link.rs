@@ -14,6 +14,8 @@ const WWW: &str = "www.";
 const MAX_ADDRESS_BYTES: usize = 8192;
 /// Encoded along with all that is not ASCII, which leaves only what the OSC 8 sequence allows.
 const ENCODED: &AsciiSet = &CONTROLS.add(b' ');
+/// More than any address nests. It bounds the search for a closing bracket that never comes.
+const MAX_OPEN_BRACKETS: usize = 4;
 /// At the end of an address, these belong to the sentence or its Markdown.
 const TRAILING_PUNCTUATION: [char; 11] = ['?', '!', '.', ',', ':', ';', '*', '_', '~', '\'', '"'];
 
@@ -78,7 +80,7 @@ fn address_length(text: &str, follows_star: bool) -> usize {
         let ends_address = match c {
             '(' | '[' => {
                 open_brackets.push(at);
-                false
+                open_brackets.len() > MAX_OPEN_BRACKETS
             }
             ')' | ']' => open_brackets.pop().is_none(),
             '*' => follows_star || text[at..].starts_with("**"),

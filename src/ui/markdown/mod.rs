@@ -30,10 +30,10 @@ pub use wrap::{Breaks, wrap, wrap_plain};
 
 use crate::printable::printable;
 
-/// What one call of [`Document::lay_out`] may do, counted in bytes parsed: a few milliseconds, and about 200 KB
-/// of an ordinary answer.
-const WORK_PER_CALL: usize = 512 * 1024;
-/// Making a line takes about as long as parsing this many bytes.
+/// What one call of [`Document::lay_out`] may do, counted in bytes of plain text: a few milliseconds, and over
+/// 100 KB of an ordinary answer.
+const WORK_PER_CALL: usize = 1024 * 1024;
+/// Making a line takes about as long as this many bytes of plain text.
 const WORK_PER_LINE: usize = 32;
 /// About what a line of a mixed answer holds, by which room is made for a window's lines at once.
 const BYTES_PER_LINE: usize = 32;
@@ -148,7 +148,7 @@ impl Document {
             return Progress::Finished;
         };
         let new_lines = self.out.lines.len() - self.settled.size.lines;
-        let work = reading.bytes_parsed + new_lines * WORK_PER_LINE;
+        let work = reading.work + new_lines * WORK_PER_LINE;
         drop(reading.events);
         self.settled = Settled { next, state, size: self.out.size() };
         ruler.trim_memo();

@@ -128,6 +128,13 @@ impl<'a> Ruler<'a> {
     }
 
     fn grapheme_width(&self, cell: &str) -> usize {
+        // Accents take no room of their own. Each question spared is also garbage that the host need not collect.
+        let mut letters = cell.trim_end_matches(is_accent).chars();
+        if let Some(columns) = letters.next().and_then(plain_width)
+            && letters.next().is_none()
+        {
+            return columns;
+        }
         let widths = &mut self.memo.borrow_mut().widths;
         if let Some(&columns) = widths.get(cell) {
             return columns;
@@ -175,6 +182,11 @@ fn plain_width(c: char) -> Option<usize> {
             Some(1)
         }
         '、'..='〠' | 'ぁ'..='ゖ' | 'ァ'..='ヿ' | '一'..='\u{9fff}' | '가'..='힣' | '！'..='｠' => Some(2),
+        '\u{3400}'..='\u{4dbf}' | '\u{20000}'..='\u{2fffd}' | '\u{30000}'..='\u{3fffd}' => Some(2),
         _ => None,
     }
+}
+
+fn is_accent(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}')
 }

@@ -133,7 +133,7 @@ fn one_call_lays_out_a_bounded_part_of_a_long_answer_also_after_a_resize() {
 
 #[test]
 fn one_call_asks_the_host_a_bounded_number_of_times_and_the_lines_end_up_exact() {
-    let graphemes: String = ('\u{20000}'..).take(6000).collect();
+    let graphemes: String = ('\u{f0000}'..).take(6000).collect();
     let formulas = numbered(|n| format!("${n}x$ "));
     let calls = Cell::new(0);
     let measure = |_: &str| {

@@ -10,6 +10,8 @@ use super::resume::{self, Cut};
 pub const WINDOW_BYTES: usize = 4096;
 /// Text with no resume point in 32 KiB, such as endless nesting, is ended there and goes on as a new block.
 pub const MAX_WIDENINGS: u32 = 3;
+/// Parsing and laying out an event takes about as long as this many bytes of plain text.
+const WORK_PER_EVENT: usize = 32;
 
 /// Where a window starts.
 #[derive(Default)]
@@ -35,8 +37,8 @@ pub enum Ending {
 pub struct Reading<'a> {
     pub events: Vec<Spanned<'a>>,
     pub ending: Ending,
-    /// An estimate that counts every place that was tried for a resume point.
-    pub bytes_parsed: usize,
+    /// What reading the window cost, in bytes of plain text that take as long.
+    pub work: usize,
 }
 
 pub struct Window<'a> {
@@ -60,7 +62,8 @@ impl<'a> Window<'a> {
         let lead_bytes = self.start.lead.len();
         let mut events = parse(&self.text);
         let events_of_lead = if lead_bytes == 0 { 0 } else { divide(&mut events, &self.text, lead_bytes) };
-        let mut reading = Reading { events, ending: Ending::Last, bytes_parsed: self.text.len() };
+        let work = self.text.len() + events.len() * WORK_PER_EVENT;
+        let mut reading = Reading { events, ending: Ending::Last, work };
         if !self.is_last {
             self.end_early(&mut reading);
         }
@@ -72,8 +75,10 @@ impl<'a> Window<'a> {
     fn end_early<'s>(&'s self, reading: &mut Reading<'s>) {
         let lead_bytes = self.start.lead.len();
         let middle_half = lead_bytes + self.size / 4..lead_bytes + self.size * 3 / 4;
+        // Each try copies the events and parses the last quarter again.
+        let work_per_place = reading.work / 4;
         for place in resume::places(&self.text, &reading.events, middle_half) {
-            reading.bytes_parsed += self.text.len() - place;
+            reading.work += work_per_place;
             if let Some(Cut { at, before, lead }) = resume::cut(&self.text, &reading.events, place, self.size / 2) {
                 reading.events = before;
                 reading.ending = Ending::Resumes(self.bookmark(at, lead));

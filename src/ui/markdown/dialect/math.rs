@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr2, memchr2_iter};
+use memchr::{memchr2, memchr2_iter, memmem};
 
 use super::prose::{Prose, Within, is_escaped};
 
@@ -34,8 +34,14 @@ impl Delimiters {
 
     /// Where the closing delimiter starts in `text`, which starts with the opening one.
     fn closing_in(&self, text: &str) -> Option<usize> {
-        let candidates = memchr2_iter(b'$', b'\\', text.as_bytes()).filter(|&at| at >= self.open.len());
-        candidates.filter(|&at| text[at..].starts_with(self.close)).find(|&at| !is_escaped(text, at))
+        let mut from = self.open.len();
+        loop {
+            let at = from + memmem::find(text.as_bytes().get(from..)?, self.close.as_bytes())?;
+            if !is_escaped(text, at) {
+                return Some(at);
+            }
+            from = at + 1;
+        }
     }
 }
 
