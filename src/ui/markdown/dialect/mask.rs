@@ -4,7 +4,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, CowStr, Event, Tag};
+use pulldown_cmark::{Event, Tag};
+
+use crate::ui::markdown::parse::Spanned;
 
 /// Punctuation, like the markup that it replaces, but with no meaning in Markdown.
 const INERT: &str = "%";
@@ -51,31 +53,30 @@ impl<'a> Mask<'a> {
         self.masked.to_mut().replace_range(range, &filler);
     }
 
-    /// An event that was parsed from the masked text, with the characters of the original.
-    pub fn restore(&self, event: Event) -> Event<'a> {
-        match event {
-            Event::Text(text) => Event::Text(self.unmasked(text)),
-            Event::Code(code) => Event::Code(self.unmasked(code)),
-            Event::Html(html) => Event::Html(self.unmasked(html)),
-            Event::InlineHtml(html) => Event::InlineHtml(self.unmasked(html)),
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
-                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(self.unmasked(info))))
+    /// Events that were parsed from the masked text, with the characters of the original. None if masking made
+    /// code, HTML or a link out of masked text, whose content could then show the mask.
+    pub fn restore(&self, masked_events: Vec<Spanned>, original_events: &[Spanned]) -> Option<Vec<Spanned<'a>>> {
+        let mut events = Vec::with_capacity(masked_events.len());
+        for (event, range) in masked_events {
+            let is_masked = || self.masked.as_bytes()[range.clone()] != self.original.as_bytes()[range.clone()];
+            let is_new = || !original_events.iter().any(|original| original.1 == range && original.0 == event);
+            if has_content(&event) && is_masked() && is_new() {
+                return None;
             }
-            Event::Start(Tag::Link { link_type, dest_url, title, id }) => {
-                let dest_url = self.unmasked(dest_url);
-                Event::Start(Tag::Link { link_type, dest_url, title: title.into_static(), id: id.into_static() })
-            }
-            other => other.into_static(),
+            let event = match event {
+                Event::Text(_) if is_masked() => Event::Text(self.original.get(range.clone())?.into()),
+                _ => event.into_static(),
+            };
+            events.push((event, range));
         }
+        Some(events)
     }
+}
 
-    /// The parser gives slices of the masked text, and a slice's address tells its offset. Text that the parser
-    /// had to put together, such as a code span of two lines, is not prose and so was not masked.
-    fn unmasked(&self, piece: CowStr) -> CowStr<'a> {
-        let start = piece.as_ptr().addr().checked_sub(self.masked.as_ptr().addr());
-        match start.and_then(|start| self.original.get(start..start + piece.len())) {
-            Some(original) => original.into(),
-            None => piece.into_static(),
-        }
+/// Other than plain text, whose content is just its range.
+fn has_content(event: &Event) -> bool {
+    match event {
+        Event::Start(tag) => matches!(tag, Tag::Link { .. } | Tag::Image { .. } | Tag::CodeBlock(_)),
+        _ => matches!(event, Event::Code(_) | Event::Html(_) | Event::InlineHtml(_)),
     }
 }

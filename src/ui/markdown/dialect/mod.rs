@@ -50,8 +50,9 @@ pub fn parse(text: &str) -> Vec<Spanned<'_>> {
     drop(prose);
     if mask.is_changed() || has_strikethrough {
         let options = if has_strikethrough { Options::ENABLE_STRIKETHROUGH } else { Options::empty() };
-        let masked_events = commonmark(mask.text(), options).into_iter();
-        events = masked_events.map(|(event, range)| (mask.restore(event), range)).collect();
+        if let Some(restored) = mask.restore(commonmark(mask.text(), options), &events) {
+            events = restored;
+        }
     }
     if literals.is_empty() { events } else { with_literals(events, &literals, text) }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Tag, TagEnd};
 
 use crate::ui::markdown::parse::Spanned;
 
@@ -31,27 +31,32 @@ impl Prose {
         let whole_text = Enclosure { within: Within::Block, end: text.len() };
         let mut prose = Self { pieces: Vec::new(), tables_and_fences: Vec::new() };
         let mut enclosures = Vec::new();
-        let mut is_in_code = false;
+        let mut is_verbatim = false;
         for (event, range) in events {
             let enclosure = |within| Enclosure { within, end: range.end };
             match event {
-                Event::Text(_) if !is_in_code => {
+                Event::Text(_) if !is_verbatim => {
                     prose.pieces.push((range.clone(), enclosures.last().copied().unwrap_or(whole_text)));
                 }
                 Event::Start(Tag::Item | Tag::BlockQuote(_)) => enclosures.push(enclosure(Within::Block)),
                 Event::Start(Tag::TableCell) => enclosures.push(enclosure(Within::Cell)),
-                Event::Start(Tag::Link { .. } | Tag::Image { .. }) => enclosures.push(enclosure(Within::Link)),
+                Event::Start(Tag::Link { link_type, .. } | Tag::Image { link_type, .. }) => {
+                    // The text of `<https://…>` is its destination.
+                    is_verbatim = matches!(link_type, LinkType::Autolink | LinkType::Email);
+                    enclosures.push(enclosure(Within::Link));
+                }
                 Event::End(TagEnd::Item | TagEnd::BlockQuote(_) | TagEnd::TableCell | TagEnd::Link | TagEnd::Image) => {
+                    is_verbatim = false;
                     enclosures.pop();
                 }
                 Event::Start(Tag::Table(_)) => prose.tables_and_fences.push(range.start),
                 Event::Start(Tag::CodeBlock(kind)) => {
-                    is_in_code = true;
+                    is_verbatim = true;
                     if matches!(kind, CodeBlockKind::Fenced(_)) {
                         prose.tables_and_fences.push(range.start);
                     }
                 }
-                Event::End(TagEnd::CodeBlock) => is_in_code = false,
+                Event::End(TagEnd::CodeBlock) => is_verbatim = false,
                 _ => {}
             }
         }

@@ -128,6 +128,7 @@ fn a_bare_address_is_a_link_and_not_markdown() {
     check(&[
         ("https://a.b/__init__.py", "‹https://a.b/__init__.py https://a.b/__init__.py›"),
         ("**见https://a.b/$c$**。", "‹b 见‹https://a.b/$c$ https://a.b/$c$››。"),
+        ("<https://a.b/~c/$d$> ~~e~~", "‹https://a.b/~c/$d$ https://a.b/~c/$d$› ‹s e›"),
         ("www.a.b", "‹http://www.a.b www.a.b›"),
         ("[https://a.b](https://c.d/_e_) `https://f.g`", "‹https://c.d/_e_ https://a.b› ‹code https://f.g›"),
         ("|https://a.b|c|\n|-|-|", "‹https://a.b https://a.b›¶c"),
@@ -137,4 +138,12 @@ fn a_bare_address_is_a_link_and_not_markdown() {
 #[test]
 fn entities_stay_as_written() {
     check_unchanged(&["&amp; &copy; &#27; &#x9b;"]);
+}
+
+#[test]
+fn a_mask_never_shows() {
+    check(&[
+        ("[**注意：**$a*b$](c\\_d)", "‹c_d ‹b 注意：›‹math $a*b$››"),
+        ("[a](\\)http://b.c/\\)d", "[a]()http://b.c/)d"),
+    ]);
 }
