@@ -15,6 +15,20 @@ const html = (status) => (call) =>
     .end("<!DOCTYPE html>\n<html><h1>Oops</h1></html>");
 const thrice = (step) => [step, step, step];
 
+const lookThenAnswer = [(call) => call.say("Let me look.").callTool("read", { path: "a" }), "fine"];
+/** Inside pi the model is offered tools. */
+const DIFFERENCES = {
+  direct: {
+    "tool call after text": {
+      script: lookThenAnswer.slice(0, 1),
+      expect: { code: "tool_call", partialText: "Let me look." },
+    },
+  },
+  pi: {
+    "tool call after text": { script: lookThenAnswer, expect: { text: "Let me look.\n\nfine" } },
+  },
+};
+
 /** `script` is everything that the provider must be asked; `expect` is the answer or the failure. */
 const faults = (elsewhere) => ({
   "401 that echoes the key": {
@@ -81,10 +95,6 @@ const faults = (elsewhere) => ({
     expect: { code: "empty_answer", message: /output limit/ },
   },
   refusal: { script: [(call) => call.end("refusal")], expect: { code: "refused" } },
-  "tool call after text": {
-    script: [(call) => call.say("Let me look.").callTool("read", { path: "a" })],
-    expect: { code: "tool_call", partialText: "Let me look." },
-  },
   "HTML error page": { script: thrice(html(502)), expect: { code: "server_error", message: /^[^<]*HTML page[^<]*$/ } },
   "HTML with status 200": { script: [html(200)], expect: { code: "bad_response", message: /HTML page/ } },
   "redirect within the origin": {
@@ -129,7 +139,10 @@ describe("faults", { concurrency: 4 }, () => {
       test(`${api}, ${route}`, { concurrency: 1 }, async (t) => {
         const elsewhere = await startProvider(t);
         const { provider, ask } = await connect(t, api);
-        for (const [name, { script, expect }] of Object.entries(faults(elsewhere.origin))) {
+        for (const [name, { script, expect }] of Object.entries({
+          ...faults(elsewhere.origin),
+          ...DIFFERENCES[route],
+        })) {
           await t.test(name, async () => {
             provider.requests.length = 0;
             provider.script.splice(0, Infinity, ...script);

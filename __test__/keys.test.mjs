@@ -134,15 +134,19 @@ describe("keys and spellings", { concurrency: 3 }, () => {
     assert.equal(pi.provider.requests.length, 0);
   });
 
-  test("a run that outlives its session raises no error", async (t) => {
-    const pi = await setUp(t, { extensions: [fixture("dawdler.ts"), root] });
-    const rpc = pi.rpc();
-    await rpc.prompt("do the work", ({ type }) => type === "turn_start");
-    await rpc.prompt("/let-go", ({ method }) => method === "notify");
-    assert.deepEqual(
-      rpc.events.filter(({ type }) => type === "extension_error"),
-      [],
-    );
+  test("a message that was queued during a compaction outlives its session, and raises no error", async (t) => {
+    const entries = [user("one ".repeat(500)), assistant("first"), user("two"), assistant("second")];
+    const pi = await setUp(t, { entries, script: [HOLD], settings: { compaction: { keepRecentTokens: 1 } } });
+    const terminal = await pi.terminal();
+    await terminal.submit("/compact");
+    await pi.provider.request(0);
+    await terminal.submit("queued");
+    await terminal.sees(/Steering: queued|Queued/);
+    await terminal.submit("/new");
+    await terminal.sees("New session");
+    await terminal.submit("hello");
+    await terminal.sees(/hello\n+ ok/);
+    assert.doesNotMatch(terminal.output, /ctx is stale/);
   });
 
   test("a monkey that never waits for the panel disturbs nothing", async (t) => {
@@ -173,7 +177,8 @@ describe("keys and spellings", { concurrency: 3 }, () => {
       terminal.press(
         opening(),
         ...random.many(random.below(12), () => random.pick(keys)),
-        ` visit ${visit}.\r`,
+        // Up may have recalled an action, which would take the sentence as its argument.
+        `x${KEYS.ctrl("c")}visit ${visit}.\r`,
         KEYS.altSlash,
       );
       await until(

@@ -30,7 +30,7 @@ describe("a busy main agent", { concurrency: 3 }, () => {
     await terminal.sees("side two");
     assert.match(
       provider.requests[2].prompt,
-      /§ result of bash\(echo.*\(in progress\)\nwaiting-2\n+\(started \d+ s ago\)/,
+      /§ result of bash\(echo.*\(in progress\)\nwaiting-2\n+\(started \d+ s ago; no output for \d+ s\)/,
     );
 
     terminal.press(KEYS.altSlash);

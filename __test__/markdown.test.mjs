@@ -44,6 +44,12 @@ const MARKUP = [
   "**",
   "*",
   "`",
+  "~~",
+  "$",
+  "\\(",
+  "\\)",
+  "\n$$\n",
+  "\\frac{a}{b}",
   "[a](b)",
   "|",
   "\n| a | b | c | d |\n|-|:-:|-:|-|\n",
@@ -118,6 +124,19 @@ test("no line is wider than pi measures, no control sequence gets out, and the p
   }
 });
 
+test("what the addon measures without asking pi is as wide as pi finds it", async () => {
+  const span = (first, last) => Array.from({ length: last - first + 1 }, (_, n) => String.fromCodePoint(first + n));
+  const accented = span(0x300, 0x36f).flatMap((accent) => [`e${accent}`, `字${accent}${accent}`]);
+  const ends = ["\u3400", "\u4dbf", "\u{20000}", "\u{2fffd}", "\u{30000}", "\u{3fffd}"];
+  const cells = [...span(0xc0, 0x24f), ...span(0x2030, 0x205e), ...span(0x2190, 0x2193), ...ends, ...accented];
+  for (let start = 0; start < cells.length; start += 100) {
+    const rows = cells.slice(start, start + 100).map((cell) => `| ${cell} | x |`);
+    const lines = (await rendered(`| head | x |\n|-|-|\n${rows.join("\n")}`)).split("\n");
+    const dividers = lines.map((line) => visibleWidth(line.split(/[│┼]/)[0]));
+    assert.equal(new Set(dividers).size, 1, lines.join("\n"));
+  }
+});
+
 test("every character can be scrolled to, at any width and height", async () => {
   const random = seeded(2);
   const ink = (text) =>
@@ -131,7 +150,7 @@ test("every character can be scrolled to, at any width and height", async () => 
     const total = answerLines(pager, width).length;
     let seen = "";
     for (let line = 0; line < total; line++) {
-      pager.press(line === 0 ? "g" : "j");
+      pager.press(line === 0 ? "home" : "j");
       // Five rows leave the body one line.
       seen += stripVTControlCharacters(pager.render(width, 5)[0]);
     }
@@ -156,17 +175,24 @@ test("streaming any split of a text ends in the same lines as rendering it whole
 test("the CommonMark examples lose no text", async () => {
   const entities = { "&quot;": '"', "&amp;": "&", "&lt;": "<", "&gt;": ">" };
   for (const { markdown, html, number } of spec.tests) {
+    // Entities stay as written and `\[…\]` is a formula, both as in pi.
+    if (/&#?\w+;|\\\[|\\\(/.test(markdown)) continue;
     const shown = (await rendered(markdown.replaceAll("→", "\t"), 200)).replace(/\s/g, "");
-    // Raw HTML is shown as written, so its entities are not decoded.
     const words = html.replace(/<[^>]*>/g, " ").split(/[\s→]+/);
     for (const word of words) {
       const decoded = word.replace(/&\w+;/g, (entity) => entities[entity] ?? entity);
-      assert.ok(shown.includes(decoded) || shown.includes(word), `example ${number} lost ${word}: ${shown}`);
+      assert.ok(shown.includes(decoded), `example ${number} lost ${word}: ${shown}`);
     }
   }
 });
 
 test("very deep nesting is shown", async () => {
-  for (const opener of ["> ", "- ", "*a **b ", "["])
-    assert.match(await rendered(`${opener.repeat(20_000)}deep`), /deep/);
+  for (const opener of ["> ", "- ", "*a **b ", "["]) {
+    const pager = await openPager();
+    pager.say(`${opener.repeat(20_000)}deep`);
+    await pager.finish();
+    // So much markup is laid out over several frames.
+    for (let frame = 0; frame < 20; frame++) pager.render(60, 24);
+    assert.match(answerLines(pager, 60).join("\n"), /deep/);
+  }
 });

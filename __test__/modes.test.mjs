@@ -38,9 +38,10 @@ describe("without a terminal", { concurrency: 3 }, () => {
   });
 
   test("-p reports a failure or a partial answer on stderr, with status 1", async (t) => {
+    const denied = (call) => call.fail(401, "Bad key");
     const pi = await setUp(t, {
       entries,
-      script: [(call) => call.fail(401, "Bad key"), cut, (call) => call.say("most").end("length")],
+      script: [denied, denied, cut, (call) => call.say("most").end("length")],
     });
     for (const [stdout, stderr] of [
       ["", /^btw: mock\/m1 was denied.*Bad key.*\n$/],

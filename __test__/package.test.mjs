@@ -58,9 +58,9 @@ test("the packed package", async (t) => {
     await until(() => provider.requests[1].closed);
   });
 
-  for (const [how, others, tools] of [
-    ["beside /btw, with its cached prefix", [root], true],
-    ["alone", [], false],
+  for (const [how, others, context] of [
+    ["beside /btw, with its cached prefix", [root], "full"],
+    ["alone", [], "snapshot"],
   ]) {
     await t.test(`the extension example works ${how}`, async (t) => {
       const cached = (call) =>
@@ -72,7 +72,7 @@ test("the packed package", async (t) => {
       await rpc.turn("the task");
       const before = pi.sessions();
       assert.equal((await rpc.prompt("/recap", ({ method }) => method === "notify")).message, "All done.");
-      assert.equal("tools" in pi.provider.requests[1].body, tools);
+      assert.equal(pi.provider.requests[1].context, context);
       assert.deepEqual(pi.sessions(), before);
     });
   }

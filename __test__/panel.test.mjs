@@ -90,6 +90,7 @@ describe("the panel", { concurrency: 3 }, () => {
   test("failures are shown as such, with a countdown before a retry", async (t) => {
     const script = [
       (call) => call.fail(401, "Invalid key"),
+      (call) => call.fail(401, "Invalid key"),
       (call) => call.say("half").cut(),
       (call) => call.say("most").end("length"),
       (call) => call.fail(429, "Slow", { "retry-after": "20" }),
@@ -106,7 +107,10 @@ describe("the panel", { concurrency: 3 }, () => {
     }
     terminal.press(KEYS.esc);
     await terminal.loses("retrying");
-    assert.equal(provider.requests.length, 4);
+    assert.deepEqual(
+      provider.requests.map((call) => call.route),
+      ["direct", "pi", "pi", "pi", "pi"],
+    );
   });
 
   test("code is highlighted, and colours follow a change of theme", async (t) => {
@@ -128,7 +132,7 @@ describe("the panel", { concurrency: 3 }, () => {
     terminal.press(KEYS.ctrl("x"));
     await terminal.sees("Copied the answer");
     assert.deepEqual(terminal.clipboard, [code, answer.replace("\x1b", "␛").replace("\x07", "␇").replace("\x9b", "�")]);
-    await terminal.sees("Run ␛]52;c;ZXZpbA==␇ �2J ␛[31m:");
+    await terminal.sees("Run ␛]52;c;ZXZpbA==␇ �2J &#27;[31m:");
   });
 
   test("/find finds text, and Enter steps through it", async (t) => {

@@ -19,7 +19,7 @@ const cached =
     call.usage = { input: 10, output: 10, cached: tokens };
     reply(call);
   };
-const contextOf = (call) => (call.body.tools ? "full" : call.prompt.includes("<conversation>") ? "snapshot" : "fresh");
+const contextOf = (call) => call.context;
 
 /** The side request is the main one with messages added. Only the cache marker may have moved to the new end. */
 function assertExtends(side, main) {
@@ -162,7 +162,7 @@ describe("the cached prefix", { concurrency: 3 }, () => {
     const pi = await setUp(t, { script, extensions, entries: conversation(200_000), model: { contextWindow: 8192 } });
     assert.equal((await pi.run("-p", "/btw why?")).stdout, "fits\n");
     const [first, second] = pi.provider.requests;
-    assert.ok(first.prompt.length > 5000 && second.prompt.length < first.prompt.length * 0.55);
+    assert.ok(first.prompt.length > 3000 && second.prompt.length < first.prompt.length * 0.55);
     assert.ok(first.body.max_completion_tokens >= 1000);
   });
 

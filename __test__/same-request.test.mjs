@@ -52,7 +52,7 @@ const OWN_SERVERS = [
 /** Asks as the extension does. Resolves to what pi is asked to send, if the request does not go direct. */
 async function ask(model, thinkingLevel, route, auth = { apiKey }) {
   const engine = openEngine("rpc");
-  engine.send({ type: "ask", ticket: 1, question: "why?", history: [], mode: "fresh" });
+  engine.send({ type: "ask", ticket: 1, question: "why?", history: [], mode: "snapshot" });
   engine.send({ type: "gathered", request: 1, facts: facts({ model, auth, route, thinkingLevel }) });
   const effect = await engine.next("call", "answered", "failed");
   engine.send({ type: "abort", ticket: 1 });
@@ -85,6 +85,7 @@ test("every model that is routed direct sends the URL, authentication, headers a
       assert.equal(order.reasoning ?? "off", clampThinkingLevel(model, level));
       const context = {
         systemPrompt: order.system,
+        tools: order.tools,
         messages: [{ role: "user", content: order.message[0].text, timestamp: 0 }],
       };
       const options = {

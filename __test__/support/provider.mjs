@@ -28,6 +28,12 @@ class Exchange {
     return this.headers["x-stainless-lang"] || this.headers["x-goog-api-client"] ? "pi" : "direct";
   }
 
+  /** Which context a side request has. Only a prefix declares pi's own tools. */
+  get context() {
+    if (/"name":"bash"/.test(JSON.stringify(this.body.tools))) return "full";
+    return this.prompt.includes("<conversation>") ? "snapshot" : "fresh";
+  }
+
   get messages() {
     return this.body.messages ?? this.body.input ?? this.body.contents;
   }

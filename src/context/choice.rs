@@ -10,6 +10,8 @@ use crate::question::Mode;
 /// A prefix tells the model more than a snapshot does, so it may cost a little more. This is under the 1.25 that is
 /// promised, because tokens are only estimated.
 const MAX_COST_IN_SNAPSHOTS: f64 = 1.15;
+/// A snapshot's ledger, and the words that a provider adds to a request with tools.
+const UNCOUNTED_TOKENS: usize = 150;
 /// Anthropic looks for a cached prefix 20 blocks back, and a tool step with thinking is three or four blocks in two
 /// entries.
 const LOOKBACK_ENTRIES: usize = 8;
@@ -173,6 +175,7 @@ impl Situation<'_> {
         let part = (SNAPSHOT_CHARS as f32 / everything.chars.max(1) as f32).min(1.);
         let tokens =
             everything.share(part).fewest_tokens().min(self.room) + (self.overhead + self.asked).fewest_tokens();
+        let tokens = tokens + UNCOUNTED_TOKENS;
         tokens as f64 * Rates::of(self.model, tokens, false).input
     }
 }

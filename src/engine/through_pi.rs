@@ -13,6 +13,9 @@ use crate::ask::{StopReason, Target};
 use crate::failure::{Code, Failure, Result};
 use crate::model::ThinkingLevel;
 
+const LASTING: [Code; 7] =
+    [Code::Auth, Code::Quota, Code::NotFound, Code::Redirect, Code::Refused, Code::ContextOverflow, Code::BadResponse];
+
 pub struct ThroughPi(pub Host);
 
 #[async_trait::async_trait]
@@ -83,10 +86,7 @@ fn failure_of(ending: &Ending, head: &Head) -> Failure {
     if ending.is_overflow {
         failure.code = Code::ContextOverflow;
     }
-    if !matches!(
-        failure.code,
-        Code::Auth | Code::Quota | Code::NotFound | Code::Redirect | Code::Refused | Code::ContextOverflow
-    ) {
+    if !LASTING.contains(&failure.code) {
         failure.may_pass = ending.is_retryable;
     }
     failure

@@ -37,9 +37,14 @@ export interface PiRequest {
 }
 
 export async function stream(request: PiRequest): Promise<void> {
-  const { ctx, target, hooks, reply } = request;
+  const { ctx, target, hooks } = request;
   const ownId = randomUUID();
-  const options = optionsFor(request, ownId);
+  let status = 0;
+  const reply: Reply = (reply) => {
+    if (reply.type === "response") status = reply.status;
+    request.reply(reply);
+  };
+  const options = optionsFor({ ...request, reply }, ownId);
   // pi turns whatever its callbacks throw into a provider's error.
   let refusal: HookRefusal | undefined;
   const noteRefusal = (error: unknown): never => {
@@ -72,7 +77,7 @@ export async function stream(request: PiRequest): Promise<void> {
     ai.cleanupSessionResources?.(ownId);
   }
   if (refusal) throw refusal;
-  reply({ type: "end", ending: endingOf(message) });
+  reply({ type: "end", ending: endingOf(message, status) });
 }
 
 function contextOf({ call, prefix }: PiRequest): Context {
@@ -130,9 +135,11 @@ async function relay(events: AssistantMessageEventStream, reply: Reply): Promise
   return message;
 }
 
-function endingOf(partial: Partial<AssistantMessage>): Ending {
+function endingOf(partial: Partial<AssistantMessage>, status: number): Ending {
   const message = { stopReason: "error", ...partial } as AssistantMessage;
   const calls = (message.content ?? []).filter((part) => part.type === "toolCall");
+  // pi judges by the words alone, and some SDKs leave the status out of them.
+  const withStatus = { ...message, errorMessage: `${status} ${message.errorMessage}` };
   return {
     stopReason: message.stopReason ?? "error",
     rawStopReason: message.rawStopReason ?? "",
@@ -140,7 +147,7 @@ function endingOf(partial: Partial<AssistantMessage>): Ending {
     toolCalls: calls.map((call) => ({ name: call.name, arguments: JSON.stringify(call.arguments ?? {}) })),
     usage: usageOf(message),
     isOverflow: ai.isContextOverflow(message),
-    isRetryable: ai.isRetryableAssistantError?.(message) ?? null,
+    isRetryable: ai.isRetryableAssistantError?.(withStatus) ?? null,
   };
 }
 

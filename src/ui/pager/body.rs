@@ -12,15 +12,17 @@ pub struct Body<'a> {
     /// Each turn's lines, and the line to open it at.
     pub turns: Vec<(Range<usize>, usize)>,
     pub len: usize,
+    /// More lines are still to be laid out.
+    is_counting: bool,
 }
 
 impl<'a> Body<'a> {
     pub fn of_lines(lines: &'a [Line]) -> Self {
-        Self { parts: vec![lines], turns: Vec::new(), len: lines.len() }
+        Self { parts: vec![lines], turns: Vec::new(), len: lines.len(), is_counting: false }
     }
 
     pub fn of_thread(cards: &'a [Card], gap: &'a [Line], height: usize) -> Self {
-        let mut body = Self::default();
+        let mut body = Self { is_counting: cards.iter().any(Card::is_counting), ..Self::default() };
         for (index, card) in cards.iter().enumerate() {
             body.add(if index == 0 { &[] } else { gap });
             let start = body.len;
@@ -70,20 +72,24 @@ pub struct Window {
     pub position: Position,
     pub shown: Range<usize>,
     total: usize,
+    total_before_resize: Option<usize>,
     pub width: usize,
 }
 
 impl Window {
     pub fn at(position: Position) -> Self {
-        Self { position, shown: 0..0, total: 0, width: 0 }
+        Self { position, ..Self::default() }
     }
 
     pub fn place(&mut self, body: &Body, width: usize, height: usize) {
         // Lines are other lines after a resize; the same fraction of the text is close to the same place.
-        if let Position::Line(line) = &mut self.position
-            && width != self.width
+        if width != self.width {
+            self.total_before_resize.get_or_insert(self.total);
+        }
+        if let Some(total) = self.total_before_resize.take_if(|_| !body.is_counting)
+            && let Position::Line(line) = &mut self.position
         {
-            *line = *line * body.len / self.total.max(1);
+            *line = *line * body.len / total.max(1);
         }
         let wanted = match self.position {
             Position::Turn(index) => body.turns.get(index).map_or(0, |&(_, opening)| opening),
@@ -109,6 +115,7 @@ impl Window {
         };
         let top = top.min(last_top);
         self.shown = top..top + height;
+        self.total_before_resize = None;
         self.position = if scroll == Scroll::End { Position::End } else { Position::Line(top) };
     }
 
