@@ -6,7 +6,7 @@ import { assistant, user } from "./support/entries.mjs";
 import { seeded } from "./support/generate.mjs";
 import { setUp } from "./support/pi.mjs";
 import { HOLD } from "./support/provider.mjs";
-import { fixture, piCommand, root, write } from "./support/system.mjs";
+import { PIXEL, fixture, piCommand, root, write } from "./support/system.mjs";
 import { KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
 
@@ -20,7 +20,6 @@ const SPELLINGS = [
   "/BTW 为什么",
   "/btw: 为什么",
 ];
-const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 const piBtw = join(root, "node_modules", "pi-btw");
 
 const questionOf = (call) =>

@@ -39,8 +39,8 @@ const random = seeded(14);
 async function inPanel(text) {
   const pager = await openPager();
   const characters = [...text];
-  // The first delta of an answer must not be blank.
-  let length = text.search(/\S/) + 1;
+  // The first delta of an answer must not be blank, or what could start a <think> tag.
+  let length = text.search(/\S/) + "<think>".length;
   while (characters.length > 0) {
     await pager.say(characters.splice(0, length).join(""));
     pager.render(WIDTH, 24);

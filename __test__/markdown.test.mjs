@@ -112,8 +112,9 @@ test("no line is wider than pi measures, no control sequence gets out, and the p
     pager.say(`a${document(random, 60)}`);
     await pager.finish(`e${document(random, 9)}`);
     const [width, rows] = [1 + random.below(random.pick([12, 100])), 5 + random.below(random.pick([8, 200]))];
-    for (const key of "g G?s") {
-      pager.press(key);
+    for (const key of ["home", " ", "end", "?", "/sent"]) {
+      if (key.startsWith("/")) pager.submit(key);
+      else pager.press(key);
       const lines = pager.render(width, rows);
       assert.ok(lines.length <= rows - 2);
       for (const line of lines) {

@@ -63,10 +63,7 @@ test("the packed package", async (t) => {
     ["alone", [], "snapshot"],
   ]) {
     await t.test(`the extension example works ${how}`, async (t) => {
-      const cached = (call) =>
-        Object.assign(call, { usage: { input: 1, output: 1, cached: 900 } })
-          .say("main")
-          .end();
+      const cached = (call) => call.fromCache(900).say("main").end();
       const pi = await setUp(t, { script: [cached, "All done."], extensions: [...others, join(cwd, "recap.ts")] });
       const rpc = pi.rpc();
       await rpc.turn("the task");

@@ -15,10 +15,8 @@ import { until } from "./support/wait.mjs";
 const cost = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
 const cached =
   (tokens, reply = (call) => call.say("main reply").end()) =>
-  (call) => {
-    call.usage = { input: 10, output: 10, cached: tokens };
-    reply(call);
-  };
+  (call) =>
+    reply(call.fromCache(tokens));
 const contextOf = (call) => call.context;
 
 /** The side request is the main one with messages added. Only the cache marker may have moved to the new end. */
@@ -79,7 +77,7 @@ describe("the cached prefix", { concurrency: 3 }, () => {
       const [main, side] = pi.provider.requests;
       assertExtends(side, main);
       assert.equal(side.messages.length, main.messages.length + 1);
-      assert.match(side.prompt, /§ call\nbash\(command: echo[^]*\(in progress\)\nout-4[^]*stuck\?$/);
+      assert.match(side.prompt, /§\d call.*\nbash\(command: echo[^]*\(in progress\)\nout-4[^]*stuck\?$/);
     });
   }
 

@@ -60,6 +60,12 @@ async function ask(model, thinkingLevel, route, auth = { apiKey }) {
   return effect.what;
 }
 
+/** A side request changes no tools on the way, so Rust declares them plainly even where pi prepares for that. */
+const withPlainTools = (model) => ({
+  ...model,
+  compat: { ...model.compat, supportsMidConvoToolChanges: false, supportsAdditionalTools: false },
+});
+
 const meaning = ({ url, headers, body }) => ({
   url,
   body,
@@ -96,7 +102,7 @@ test("every model that is routed direct sends the URL, authentication, headers a
         maxTokens: order.maxTokens,
         reasoning: order.reasoning ?? undefined,
       };
-      const reply = await streamSimple(model, context, options).result();
+      const reply = await streamSimple(withPlainTools(model), context, options).result();
       assert.equal(reply.errorMessage, undefined);
       assert.deepEqual(meaning(ours), meaning(requests.pop()), `${model.provider}/${model.id} at ${level}`);
       direct.add(model);

@@ -30,7 +30,7 @@ class Exchange {
 
   /** Which context a side request has. Only a prefix declares pi's own tools. */
   get context() {
-    if (/"name":"bash"/.test(JSON.stringify(this.body.tools))) return "full";
+    if (/"name":"read"/.test(JSON.stringify(this.body.tools))) return "full";
     return this.prompt.includes("<conversation>") ? "snapshot" : "fresh";
   }
 
@@ -42,6 +42,12 @@ class Exchange {
   get prompt() {
     const { content, parts } = this.messages.at(-1);
     return typeof content === "string" ? content : (content ?? parts).map((part) => part.text).join("");
+  }
+
+  /** Says that this much of the prompt came from the cache. */
+  fromCache(cached) {
+    this.usage = { input: 10, output: 10, cached };
+    return this;
   }
 
   write(bytes) {

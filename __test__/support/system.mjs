@@ -11,6 +11,9 @@ export { piCommand, piPackage } from "../../scripts/pi.mjs";
 export { root };
 export const fixture = (name) => join(root, "__test__", "fixtures", name);
 
+/** A PNG, in base64. */
+export const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+
 export function scratch(t) {
   const directory = realpathSync(mkdtempSync(join(tmpdir(), "btw-")));
   t.after(() => rmSync(directory, { recursive: true, force: true, maxRetries: 5 }));

@@ -78,9 +78,9 @@ function stringsIn(value: unknown): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-/** From 0.87 on, pi's conversation starts with its system prompt, once a request has been made. */
+/** From 0.87 on, pi's conversation holds its system prompt, once a request has been made. */
 export function withSystemPrompt(messages: AgentMessage[], content: string): AgentMessage[] {
-  if (!isPiAtLeast("0.87") || messages[0]?.role === "system") return messages;
+  if (!isPiAtLeast("0.87") || messages.some(({ role }) => role === "system")) return messages;
   return [{ role: "system", content, timestamp: 0 }, ...messages];
 }
 

@@ -1,0 +1,139 @@
+// What a main request would hide, no side request sends; and other extensions' hooks can disturb nothing.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { assistant, tool, user } from "./support/entries.mjs";
+import { setUp } from "./support/pi.mjs";
+import { APIS } from "./support/protocols.mjs";
+import { HOLD } from "./support/provider.mjs";
+import { SECRETS, assertNothingLeaks, withSecrets } from "./support/secrets.mjs";
+import { fixture, root } from "./support/system.mjs";
+import { KEYS } from "./support/terminal.mjs";
+import { until } from "./support/wait.mjs";
+
+const beside = (t, name, options) => setUp(t, { extensions: [root, fixture(name)], ...options });
+
+describe("other extensions' hooks", { concurrency: 3 }, () => {
+  for (const [index, api] of APIS.entries()) {
+    test(`${api}: a payload redactor`, (t) =>
+      assertNothingLeaks(t, { api, hook: "before_provider_request", redactorFirst: index % 2 === 0 }));
+  }
+  for (const hook of ["context", "context_with_system"]) {
+    for (const redactorFirst of [true, false]) {
+      test(`a ${hook} redactor, loaded ${redactorFirst ? "before" : "after"} /btw`, async (t) => {
+        await assertNothingLeaks(t, { hook, redactorFirst });
+      });
+    }
+  }
+
+  for (const [hook, redactorFirst] of [
+    ["context", false],
+    ["context_with_system", true],
+    ["context_with_system", false],
+    ["before_provider_request", false],
+  ]) {
+    test(`mid-run, with a warm cache and a ${hook} redactor loaded ${redactorFirst ? "first" : "last"}`, async (t) => {
+      const command = "echo made-up-$(echo key)-running then; echo up-$((1+1)); sleep 60";
+      const script = [(call) => call.fromCache(900).say("Using made-up-key-reply now.").callTool("bash", { command })];
+      const pi = await withSecrets(t, { hook, redactorFirst, script });
+      const rpc = pi.rpc();
+      await rpc.prompt("go on", (event) => JSON.stringify(event.partialResult ?? "").includes("up-2"));
+      for (const flag of ["", "--full", "--snapshot"]) await rpc.btw(`${flag} made-up-key-question?`);
+      await rpc.prompt("/ask made-up-key-asked?", ({ method }) => method === "notify");
+      assert.equal(pi.provider.requests.length, 5);
+      for (const request of pi.provider.requests.slice(1)) {
+        assert.match(request.prompt, /\[REDACTED] then\nup-2/);
+        assert.doesNotMatch(request.raw, SECRETS);
+      }
+    });
+  }
+
+  test("a tool_result redactor sees a running tool's output, and files", async (t) => {
+    const command = "echo made-up-$(echo key)-running then; echo up-$((1+1)); sleep 60";
+    const script = [
+      (call) => call.callTool("bash", { command }),
+      (call) => call.callTool("open", { ref: "deploy.txt" }),
+    ];
+    const pi = await withSecrets(t, { hook: "tool_result", script, entries: undefined });
+    const rpc = pi.rpc();
+    await rpc.prompt("go on", (event) => JSON.stringify(event.partialResult ?? "").includes("up-2"));
+    await rpc.btw("why?");
+    assert.match(pi.provider.requests[2].prompt, /\[REDACTED] then\nup-2[^]*2: \[REDACTED]\n3: deploy region/);
+  });
+
+  test("/sent shows a prefix as the payload hooks left it", async (t) => {
+    const pi = await withSecrets(t, { hook: "before_provider_request", script: ["an answer"] });
+    const terminal = await pi.terminal();
+    await terminal.submit("/btw --full why?");
+    await terminal.sees("an answer");
+    terminal.type("/sent");
+    await terminal.sees("after other extensions' hooks");
+    terminal.type("/find made-up-key");
+    await terminal.sees("no match");
+    terminal.press(KEYS.esc);
+  });
+
+  test('"hooks": false skips them', async (t) => {
+    const pi = await withSecrets(t, { hook: "before_provider_request", btw: { hooks: false } });
+    await pi.run("-p", "/btw deploy token?");
+    assert.match(pi.provider.requests[0].raw, SECRETS);
+  });
+
+  test("what a pruner drops for size is recalled, its own dropped note is not, and it writes nothing", async (t) => {
+    const note = { type: "custom_message", customType: "plan", content: "the vault is in PLAN MODE", display: false };
+    const entries = [user("look"), ...tool("bash", { command: "cat vault" }, "vault code 7431"), note, assistant("ok")];
+    const [asked, control] = await Promise.all([1, 2].map(() => beside(t, "pruner.ts", { entries })));
+    const [rpc, controlRpc] = [asked.rpc(), control.rpc()];
+    await Promise.all([rpc.turn("first"), controlRpc.turn("first")]);
+    const before = asked.sessions();
+    assert.deepEqual(await rpc.btw("vault code?"), ["info: ok"]);
+    assert.match(asked.provider.requests[1].prompt, /vault code 7431/);
+    assert.doesNotMatch(asked.provider.requests[1].prompt, /PLAN MODE/);
+    assert.deepEqual(asked.sessions(), before);
+
+    await Promise.all([rpc.turn("next"), controlRpc.turn("next")]);
+    const next = ({ provider }) => provider.requests.at(-1).messages.slice(1);
+    assert.deepEqual(next(asked), next(control));
+    assert.equal(asked.sessions()["saved.jsonl"].match(/"pruner"/g).length, 2);
+  });
+
+  test("a gateway's hooks sign the request, for the side model", async (t) => {
+    const pi = await beside(t, "gateway.ts", { btw: { model: "mock/m2" } });
+    assert.equal((await pi.run("-p", "/btw why?")).stdout, "ok\n");
+    const [{ headers, body }, ...more] = pi.provider.requests;
+    assert.deepEqual([headers["x-signed-for"], body.signedFor, more], ["m2", "m2", []]);
+  });
+
+  test("a replaced fetch is used, in either load order", async (t) => {
+    for (const extensions of [
+      [root, fixture("fetcher.ts")],
+      [fixture("fetcher.ts"), root],
+    ]) {
+      const pi = await setUp(t, { extensions });
+      await pi.run("-p", "/btw why?");
+      assert.equal(pi.provider.requests[0].headers["x-proxied"], "1");
+    }
+  });
+
+  test("a hook that throws or refuses stops the question, and never the main run", async (t) => {
+    const pi = await beside(t, "unruly.ts", { script: [HOLD] });
+    const rpc = pi.rpc();
+    rpc.send({ type: "prompt", message: "work" });
+    const main = await pi.provider.request(0);
+    for (const [question, why] of [
+      ["THROW", /The context hook of .*unruly\.ts failed \(no licence\)/],
+      ["ABORT", /stopped the request/],
+      ["CONFIRM", /stopped the request/],
+      ["DROP", /removed the question/],
+    ]) {
+      const [said] = await rpc.btw(question);
+      assert.match(said, why);
+      assert.match(said, /^error: .*nothing was sent\. "hooks": false/);
+    }
+    assert.deepEqual(await rpc.btw("STEER"), ["info: ok"]);
+    main.say("main reply").end();
+    await until(() => rpc.events.some(({ type }) => type === "agent_settled"));
+    assert.equal(pi.provider.requests.length, 2);
+    assert.match(Object.values(pi.sessions())[0], /main reply/);
+    assert.ok(!rpc.events.some(({ type, method }) => type === "extension_error" || method === "confirm"));
+  });
+});
