@@ -8,6 +8,7 @@ import { mainJob } from "../support/main-job.mjs";
 import { assertLibraryWorks, project, succeeds, tarballs } from "../support/packed.mjs";
 import { setUp } from "../support/pi.mjs";
 import { startProvider } from "../support/provider.mjs";
+import { assertNothingLeaks } from "../support/secrets.mjs";
 import { piCommand, piPackage, scratch } from "../support/system.mjs";
 import { bun, installed } from "./support.mjs";
 
@@ -16,6 +17,8 @@ async function assertPiWorks(t, command) {
   const { side } = await mainJob(t, { command, extensions });
   const pi = await setUp(t, { command, extensions, entries: [user("hi"), assistant("OLD REPLY")] });
   assert.deepEqual(await pi.run("-p", "/btw why?"), { stdout: "ok\n", stderr: "", code: 0 });
+  await assertNothingLeaks(t, { command, hook: "before_provider_request" });
+  await assertNothingLeaks(t, { command, hook: "context", redactorFirst: true });
   return { side, pi };
 }
 

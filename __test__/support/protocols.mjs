@@ -42,15 +42,24 @@ export const protocols = {
   },
   "anthropic-messages": {
     path: /\/v1\/messages/,
-    start: ({ input, cached }) =>
+    start: ({ input, cached, written }) =>
       typed("message_start", {
-        message: { id: "m1", usage: { input_tokens: input, output_tokens: 1, cache_read_input_tokens: cached } },
+        message: {
+          id: "m1",
+          usage: {
+            input_tokens: input,
+            output_tokens: 1,
+            cache_read_input_tokens: cached,
+            cache_creation_input_tokens: written,
+          },
+        },
       }) +
       typed("content_block_start", { index: 0, content_block: { type: "text", text: "" } }) +
       typed("ping"),
     thinking: (thinking) =>
       typed("content_block_start", { index: 1, content_block: { type: "thinking", thinking: "" } }) +
       typed("content_block_delta", { index: 1, delta: { type: "thinking_delta", thinking } }) +
+      typed("content_block_delta", { index: 1, delta: { type: "signature_delta", signature: "c2ln" } }) +
       typed("content_block_stop", { index: 1 }),
     text: (text) => typed("content_block_delta", { index: 0, delta: { type: "text_delta", text } }),
     nextBlock: () =>

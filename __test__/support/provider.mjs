@@ -15,6 +15,7 @@ class Exchange {
 
   constructor(request, response, body) {
     Object.assign(this, { url: request.url, headers: request.headers, body, response, at: performance.now() });
+    this.socket = request.socket;
     this.protocol = Object.values(protocols).find(({ path }) => path.test(request.url));
     response.on("close", () => (this.closed = true));
   }

@@ -1,8 +1,10 @@
+mod rounds;
+
 use std::time::Duration;
 
 use super::scripted::{Reply, Scripted, fails, says};
 use super::*;
-use crate::failure::Code;
+use crate::failure::{Code, Failure};
 use crate::samples;
 
 async fn ask(direct: &Scripted, pi: Option<&Scripted>) -> Result<Answer> {
