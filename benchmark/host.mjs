@@ -2,11 +2,11 @@
 import { once } from "node:events";
 import { scratch } from "../__test__/support/system.mjs";
 import { ROUNDS, interleave, median, row, scoped } from "./measure.mjs";
-import { openTerminal, startPi } from "./pi.mjs";
-import { event } from "./server.mjs";
+import { QUESTION, middling, openTerminal, startPi } from "./pi.mjs";
+import { event, toolCall } from "./server.mjs";
 
 /** Milliseconds from a prompt to the first event that `wanted` accepts. */
-async function timeEvent(rpc, message, wanted) {
+export async function timeEvent(rpc, message, wanted) {
   const start = performance.now();
   const seen = new Promise((resolve) => {
     const check = () => wanted(rpc.events.at(-1)) && (rpc.lines.off("line", check), resolve(performance.now() - start));
@@ -16,7 +16,7 @@ async function timeEvent(rpc, message, wanted) {
   return seen;
 }
 
-async function readyRpc(pi) {
+export async function readyRpc(pi) {
   const rpc = pi.rpc();
   rpc.send({ type: "get_session_stats" });
   await once(rpc.lines, "line");
@@ -35,11 +35,11 @@ export async function headless(conversations) {
     const rpc = () =>
       scoped(async (t) => {
         const client = await readyRpc(await startPi(t, "ours", { entries }));
-        const ask = () => timeEvent(client, "/btw which file did we edit?", ({ method }) => method === "notify");
+        const ask = () => timeEvent(client, QUESTION, ({ method }) => method === "notify");
         return { first: await ask(), later: median([await ask(), await ask(), await ask()]) };
       });
     const times = await interleave(
-      { side: print("/btw which file did we edit?"), main: print("which file did we edit?"), rpc },
+      { side: print(QUESTION), main: print("which file did we edit?"), rpc },
       Math.min(ROUNDS, 5),
     );
     row(
@@ -71,7 +71,7 @@ export async function idle(conversations) {
     );
   }
 
-  const [size, entries] = conversations.at(-2) ?? conversations[0];
+  const [size, entries] = middling(conversations);
   const turns = (contender) => () =>
     scoped(async (t) => {
       const pi = await startPi(t, contender, { entries });
@@ -82,4 +82,25 @@ export async function idle(conversations) {
     });
   const { ours, none } = await interleave({ ours: turns("ours"), none: turns("none") });
   row(`A main turn of 500 deltas, ${size} (peer: pi without /btw)`, ours.time, none.time);
+}
+
+export async function busy(conversations) {
+  const [size, entries] = conversations.at(-1);
+  const run = () =>
+    scoped(async (t) => {
+      const pi = await startPi(t, "ours", { entries, btw: { context: "snapshot" } });
+      const rpc = await readyRpc(pi);
+      const ask = async () => {
+        const times = [];
+        while (times.length < 15) times.push(await timeEvent(rpc, QUESTION, ({ method }) => method === "notify"));
+        return median(times);
+      };
+      const idle = await ask();
+      pi.server.reply = (response) => response.write(toolCall("bash", { command: "seq 500; sleep 20" }));
+      await timeEvent(rpc, "build it", ({ partialResult }) => partialResult?.content.length > 0);
+      pi.nextWord();
+      return { idle, running: await ask() };
+    });
+  const { times } = await interleave({ times: run }, Math.min(ROUNDS, 3));
+  row(`RPC prompt → answer while a tool runs, ${size} (peer: while idle)`, times.running, times.idle);
 }

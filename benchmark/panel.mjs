@@ -1,16 +1,11 @@
 // The panel in real pi, beside pi-btw.
 import { setTimeout as sleep } from "node:timers/promises";
+import { fixture } from "../__test__/support/system.mjs";
 import { KEYS } from "../__test__/support/terminal.mjs";
 import { answerOf } from "./markdown.mjs";
-import { ROUNDS, interleave, median, row, scoped } from "./measure.mjs";
-import { openTerminal, startPi } from "./pi.mjs";
-import { event } from "./server.mjs";
-
-const QUESTION = "/btw which file did we edit?";
-const inPi = (contender, options, work) => () =>
-  scoped(async (t) => work(await openTerminal((t.pi = await startPi(t, contender, options))), t.pi));
-const each = (contenders, options, work) =>
-  Object.fromEntries(contenders.map((name) => [name, inPi(name, options, work)]));
+import { ROUNDS, interleave, median, row } from "./measure.mjs";
+import { QUESTION, each, middling } from "./pi.mjs";
+import { event, toolCall } from "./server.mjs";
 
 async function uses({ terminal, type, ask, settle }) {
   const times = [];
@@ -56,14 +51,15 @@ async function interactions({ terminal, type, ask, timeTo, settle }, pi) {
   await type(QUESTION);
   await ask({ more: (response) => response.write(event(`\n\n${answerOf(200_000)}\n\nthe needle`)) });
   await settle();
-  await type("/needl");
-  const search = await timeTo("no match", () => terminal.press("x"));
-  terminal.press(KEYS.esc, "g");
+  await type("/find the needle");
+  const search = await timeTo("match 1", () => terminal.press(KEYS.enter));
+  terminal.press(KEYS.esc, KEYS.home);
   await settle();
-  const resize = await timeTo("q close", () => terminal.resize(100, 40));
-  await type("iand then?");
+  const resize = await timeTo("esc close", () => terminal.resize(100, 40));
+  await type("and then?");
   const followUp = (await ask()).word;
-  terminal.press("q");
+  await settle();
+  terminal.press(KEYS.esc);
   pi.server.cached = 1000;
   await type("go on");
   await ask();
@@ -75,10 +71,15 @@ async function interactions({ terminal, type, ask, timeTo, settle }, pi) {
 export async function panel(conversations) {
   for (const [size, entries] of conversations) {
     const rounds = size === "20 MB" ? Math.min(ROUNDS, 3) : ROUNDS;
-    const { ours, peer, floor } = await interleave(each(["ours", "peer", "floor"], { entries }, uses), rounds);
+    const { ours, throughPi, peer, floor } = await interleave(
+      each(["ours", "throughPi", "peer", "floor"], { entries }, uses),
+      rounds,
+    );
     row(`Enter → first word, first use, ${size}`, ours.first, peer.first);
     row(`Enter → first word, later uses, ${size}`, ours.later, peer.later);
     row(`Enter → request, later uses, ${size}`, ours.request, peer.request);
+    row(`Through pi: Enter → first word, first use, ${size}`, throughPi.first, peer.first);
+    row(`Through pi: Enter → first word, later uses, ${size}`, throughPi.later, peer.later);
     row(`A panel that does nothing, ${size}`, floor.first);
     const pasted = await interleave(
       each(["ours", "peer"], { entries }, ({ ask }) => ask({ keys: KEYS.paste(QUESTION) + KEYS.enter })),
@@ -89,7 +90,7 @@ export async function panel(conversations) {
 }
 
 export async function cpu(conversations) {
-  const [size, entries] = conversations.at(-2) ?? conversations[0];
+  const [size, entries] = middling(conversations);
   const { ours, peer } = await interleave(each(["ours", "peer"], { entries }, streaming), Math.min(ROUNDS, 5));
   row(`pi's CPU over a 5 s answer, ${size}`, ours.cpu, peer.cpu);
 }
@@ -106,10 +107,50 @@ export async function blocking(conversations) {
 }
 
 export async function keys(conversations) {
-  const [size, entries] = conversations.at(-2) ?? conversations[0];
+  const [size, entries] = middling(conversations);
   const { ours } = await interleave(each(["ours"], { entries }, interactions), Math.min(ROUNDS, 5));
   row(`Follow-up → first word, ${size}`, ours.followUp);
   row(`Cached prefix → first word, ${size}`, ours.prefix);
-  row("Search key → screen, 200 KB answer", ours.search);
+  row("/find → screen, 200 KB answer", ours.search);
   row(`Resize → screen, 200 KB answer, ${size}`, ours.resize);
+}
+
+export async function redactor(conversations) {
+  const [size, entries] = middling(conversations);
+  for (const hook of ["context", "before_provider_request"]) {
+    const options = { entries, others: [fixture("redactor.ts")], env: { REDACT_IN: hook } };
+    const { ours, peer } = await interleave(each(["ours", "peer"], options, uses), Math.min(ROUNDS, 5));
+    row(`With a \`${hook}\` redactor, first use, ${size}`, ours.first, peer.first);
+    row(`With a \`${hook}\` redactor, later uses, ${size}`, ours.later, peer.later);
+  }
+}
+
+/** A question, its follow-up, and a follow-up that makes one look-up, each after a pause to read. */
+async function thread({ type, ask, timeTo, terminal }, pi) {
+  await type(QUESTION);
+  const first = (await ask()).word;
+  await sleep(6000);
+  await type("and what did we change in it?");
+  const followUp = (await ask()).word;
+  await type("and which base image is it?");
+  const word = pi.nextWord();
+  const answer = pi.server.reply;
+  pi.server.reply = (response) => {
+    pi.server.reply = answer;
+    response.write(toolCall("open", { ref: "Dockerfile" }));
+  };
+  return { first, followUp, round: (await timeTo(word, () => terminal.press(KEYS.enter))) - followUp };
+}
+
+export async function distant(conversations) {
+  const [size, entries] = middling(conversations);
+  const options = { entries, roundTrip: 150 };
+  const once = async ({ type, ask }) => (await type(QUESTION), ask());
+  const contenders = { ...each(["ours", "throughPi"], options, thread), ...each(["peer"], options, once) };
+  const { ours, throughPi, peer } = await interleave(contenders, Math.min(ROUNDS, 5));
+  for (const [route, times] of Object.entries({ direct: ours, "through pi": throughPi })) {
+    row(`TLS, 150 ms away, ${route}: Enter → first word, first use, ${size}`, times.first, peer.word);
+    row(`TLS, 150 ms away, ${route}: a follow-up`, times.followUp);
+    row(`TLS, 150 ms away, ${route}: added by a look-up`, times.round);
+  }
 }

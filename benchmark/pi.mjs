@@ -2,27 +2,34 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { privateTls } from "../__test__/support/network.mjs";
 import { setUp } from "../__test__/support/pi.mjs";
-import { root } from "../__test__/support/system.mjs";
+import { fixture, root } from "../__test__/support/system.mjs";
 import { KEYS } from "../__test__/support/terminal.mjs";
 import { until } from "../__test__/support/wait.mjs";
+import { scoped } from "./measure.mjs";
 import { event, startServer } from "./server.mjs";
 
 const own = (name) => join(root, "benchmark", "extensions", name);
-export const CONTENDERS = {
+export const QUESTION = "/btw which file did we edit?";
+
+const CONTENDERS = {
   ours: [root],
+  throughPi: [root, fixture("through-pi.ts")],
   peer: [join(root, "node_modules", "pi-btw")],
   floor: [own("floor.js")],
   none: [],
 };
 
-export async function startPi(t, contender, { entries, env } = {}) {
-  const server = await startServer(t);
-  const extensions = [...CONTENDERS[contender], own("probe.js")];
+export async function startPi(t, contender, { entries, env, btw, others = [], roundTrip } = {}) {
+  const secure = roundTrip ? await privateTls(t) : {};
+  const server = await startServer(t, { tls: secure.tls, roundTrip });
+  const extensions = [...CONTENDERS[contender], ...others, own("probe.js")];
   // The window is large enough that nobody compacts.
   const pi = await setUp(t, {
     entries,
-    env,
+    env: { ...env, ...secure.env },
+    btw,
     extensions,
     config: { baseUrl: server.baseUrl },
     model: { contextWindow: 50_000_000 },
@@ -76,3 +83,16 @@ export async function openTerminal(pi) {
   await settle();
   return { terminal, probe, settle, timeTo, type, ask };
 }
+
+/** Contenders for `interleave`, each of which does `work` in a pi of its own. */
+export function each(contenders, options, work) {
+  const inPi = (contender) => () =>
+    scoped(async (t) => {
+      const pi = await startPi(t, contender, options);
+      return work(await openTerminal(pi), pi);
+    });
+  return Object.fromEntries(contenders.map((name) => [name, inPi(name)]));
+}
+
+/** The conversation for a measure that is taken at one size only. */
+export const middling = (conversations) => conversations.at(-2) ?? conversations[0];

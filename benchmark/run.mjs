@@ -3,12 +3,28 @@ import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { basename, resolve } from "node:path";
 import { conversation } from "../__test__/support/generate.mjs";
-import { headless, idle } from "./host.mjs";
+import { busy, headless, idle } from "./host.mjs";
 import { library } from "./library.mjs";
+import { lookups } from "./lookups.mjs";
 import { markdown } from "./markdown.mjs";
-import { blocking, cpu, keys, panel } from "./panel.mjs";
+import { threads } from "./threads.mjs";
+import { blocking, cpu, distant, keys, panel, redactor } from "./panel.mjs";
 
-const SUITES = { panel, cpu, blocking, keys, headless, idle, markdown, library };
+const SUITES = {
+  distant,
+  panel,
+  redactor,
+  cpu,
+  blocking,
+  keys,
+  lookups,
+  threads,
+  headless,
+  busy,
+  idle,
+  markdown,
+  library,
+};
 const args = process.argv.slice(2);
 const file = args.find((arg) => !(arg in SUITES));
 const wanted = args.filter((arg) => arg in SUITES);
