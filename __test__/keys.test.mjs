@@ -6,7 +6,7 @@ import { assistant, user } from "./support/entries.mjs";
 import { seeded } from "./support/generate.mjs";
 import { setUp } from "./support/pi.mjs";
 import { HOLD } from "./support/provider.mjs";
-import { PIXEL, fixture, piCommand, root, write } from "./support/system.mjs";
+import { PIXEL, piCommand, root, write } from "./support/system.mjs";
 import { KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
 

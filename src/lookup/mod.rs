@@ -76,7 +76,7 @@ impl Lookups {
                 let search = move |conversation: &Conversation, query: &Query, shown: &mut Shown| {
                     Some(conversation.search(&input, query, limit, shown)).filter(|text| !text.is_empty())
                 };
-                Ok(self.in_conversation(shown, search, "Nothing matches that has not been shown.").await)
+                Ok(self.in_conversation(shown, search, "Nothing more in the conversation matches.").await)
             }
             (ToolName::Open, Reference::Entry(number), _) => {
                 let open = move |conversation: &Conversation, query: &Query, shown: &mut Shown| {

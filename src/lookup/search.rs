@@ -22,6 +22,10 @@ const NAME_WEIGHT: f32 = 2.;
 const FOLDER_WEIGHT: f32 = 0.5;
 /// Words that stand anywhere in a file say less than words on one line.
 const SCATTERED_WEIGHT: f32 = 0.5;
+/// A lock file names everything, and explains nothing.
+const LOCK_FILE_WEIGHT: f32 = 0.5;
+/// Beside a good match, files that score under this share of it only bury it.
+const MIN_SHARE_OF_BEST: f32 = 0.25;
 
 /// A query's words, in lower case. Models write patterns whatever they are told, so a pattern's signs part words.
 #[derive(Clone)]
@@ -162,16 +166,17 @@ fn ranked(hits: Vec<Hit>, word_count: usize, stopped_early: bool) -> Found {
     };
     let mut found = Found { weights: (0..word_count).map(weight).collect(), hits: Vec::new(), stopped_early };
     let score = |hit: &Hit| {
-        NAME_WEIGHT * found.weigh(hit.in_name)
-            + FOLDER_WEIGHT * found.weigh(hit.in_path)
-            + found.weigh(hit.on_one_line)
-            + SCATTERED_WEIGHT * found.weigh(hit.in_text)
+        let by_path = NAME_WEIGHT * found.weigh(hit.in_name) + FOLDER_WEIGHT * found.weigh(hit.in_path);
+        let by_text = found.weigh(hit.on_one_line) + SCATTERED_WEIGHT * found.weigh(hit.in_text);
+        let is_lock_file = hit.name.ends_with(".lock") || hit.name.contains("-lock.");
+        by_path + by_text * if is_lock_file { LOCK_FILE_WEIGHT } else { 1. }
     };
     let mut scored: Vec<(f32, Hit)> = hits.into_iter().map(|hit| (score(&hit), hit)).collect();
     // Of equals, the shorter path is likelier to be the project's own file than a copy in a test.
     scored.sort_unstable_by(|(a_score, a), (b_score, b)| {
         b_score.total_cmp(a_score).then(a.name.len().cmp(&b.name.len())).then_with(|| a.name.cmp(&b.name))
     });
-    found.hits = scored.into_iter().map(|(_, hit)| hit).collect();
+    let least = scored.first().map_or(0., |(best, _)| best * MIN_SHARE_OF_BEST);
+    found.hits = scored.into_iter().take_while(|(score, _)| *score >= least).map(|(_, hit)| hit).collect();
     found
 }

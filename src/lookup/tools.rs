@@ -38,21 +38,22 @@ impl ToolName {
     pub fn declaration(self, opens_files: bool) -> Tool {
         let (description, argument, meaning) = match self {
             Self::SearchConversation => (
-                "Searches the whole conversation, the parts that were left out included, by words and not by meaning.",
+                "Searches the whole conversation, the parts that were left out included, by words and not by meaning. \
+                 What you were already shown is not repeated.",
                 "query",
                 "A few words that the text itself would contain, in its language",
             ),
             Self::SearchProject => (
                 "Finds the project's files by name and by content, as they are now. Gives path:line.",
                 "query",
-                "A file's name, or a few words or identifiers; plain text, not a pattern",
+                "A file's name, or a few distinctive words or identifiers; plain text, not a pattern",
             ),
             Self::Open if opens_files => (
-                "Shows a conversation entry, a file from a line on, or a folder's listing.",
+                "Shows what was left out of a conversation entry, a file around a line, or a folder's listing.",
                 "ref",
                 "An entry's number such as 12, a path, path:line, or . for the project's folder",
             ),
-            Self::Open => ("Shows more of a conversation entry.", "ref", "The entry's number, such as 12"),
+            Self::Open => ("Shows what was left out of a conversation entry.", "ref", "The entry's number, such as 12"),
         };
         let properties = json!({ argument: { "type": "string", "description": meaning } });
         let parameters = json!({ "type": "object", "properties": properties, "required": [argument] });

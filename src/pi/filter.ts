@@ -1,4 +1,5 @@
 // Passes whole texts through other extensions' context and payload hooks, in the shapes that those expect.
+import { isDeepStrictEqual } from "node:util";
 import * as ai from "@earendil-works/pi-ai";
 import type { Api, Message, Model } from "@earendil-works/pi-ai";
 import {
@@ -57,7 +58,8 @@ class Marks {
   /** Null for a text that is gone. One whose end was cut off is what is left of it. */
   findIn(returned: unknown, count: number): (string | null)[] {
     const found = new Map<string, string>();
-    for (const piece of stringsIn(returned).flatMap((text) => text.split(`${this.word} `).slice(1))) {
+    const marked = stringsIn(returned).filter((text) => text.includes(this.word));
+    for (const piece of marked.flatMap((text) => text.split(`${this.word} `).slice(1))) {
       const start = piece.indexOf("\n") + 1;
       const end = piece.indexOf(this.end);
       found.set(piece.slice(0, start).trim(), piece.slice(start, end < 0 ? undefined : end));
@@ -73,9 +75,10 @@ class Marks {
 const letters = (number: number): string =>
   number.toString(26).replace(/\d/g, (digit) => "qrstuvwxyz".charAt(Number(digit)));
 
-function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+function stringsIn(value: unknown, found: string[] = []): string[] {
+  if (typeof value === "string") found.push(value);
+  if (typeof value === "object" && value !== null) for (const field of Object.values(value)) stringsIn(field, found);
+  return found;
 }
 
 /** From 0.87 on, pi's conversation holds its system prompt, once a request has been made. */
@@ -90,26 +93,37 @@ const systemChange = (before: string, after: string): Change[] =>
   before === after ? [] : [{ entryId: null, before, after }];
 
 function changesTo(real: AgentMessage[], returned: AgentMessage[], branch: SessionEntry[]): Change[] {
-  const textsByKey = (messages: AgentMessage[]): Map<string, Set<string>> =>
-    new Map([...Map.groupBy(messages, keyOf)].map(([key, alike]) => [key, new Set(alike.flatMap(textsOf))]));
+  const touched = real.filter((message, at) => message.role !== "system" && !isDeepStrictEqual(message, returned[at]));
+  if (touched.length === 0) return [];
   const [sent, cameBack] = [textsByKey(real), textsByKey(returned)];
   const entryIdOf = entryIds(branch);
   const changes: Change[] = [];
-  for (const message of real) {
-    const entryId = entryIdOf(message);
-    if (!entryId || message.role === "system") continue;
-    const back = cameBack.get(keyOf(message)) ?? new Set();
+  for (const message of touched) {
+    const back = cameBack(message);
     const gone = textsOf(message).filter((text) => !back.has(text));
-    if (gone.length === 0) continue;
-    const after = [...back].filter((text) => !sent.get(keyOf(message))?.has(text)).join("\n");
+    const entryId = entryIdOf(message);
+    if (gone.length === 0 || !entryId) continue;
+    const after = [...back].filter((text) => !sent(message).has(text)).join("\n");
     changes.push({ entryId, before: after && gone.join("\n"), after });
   }
   return changes;
 }
 
+/** Gives a function for the texts of those of `messages` that may be the given one. */
+function textsByKey(messages: AgentMessage[]): (message: AgentMessage) => Set<string> {
+  const groups = Map.groupBy(messages, keyOf);
+  const texts = new Map<string, Set<string>>();
+  return (message) => {
+    const key = keyOf(message);
+    const found = texts.get(key) ?? new Set(groups.get(key)?.flatMap(textsOf));
+    texts.set(key, found);
+    return found;
+  };
+}
+
 /** What the model would see of a message. */
 function textsOf(message: AgentMessage): string[] {
-  return ["content", "command", "output", "summary"].flatMap((field) => stringsIn(Reflect.get(message, field)));
+  return stringsIn(["content", "command", "output", "summary"].map((field) => Reflect.get(message, field)));
 }
 
 /** A message has no id, and hooks are given a copy of it. */
