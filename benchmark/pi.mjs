@@ -6,7 +6,7 @@ import { privateTls } from "../__test__/support/network.mjs";
 import { setUp } from "../__test__/support/pi.mjs";
 import { fixture, root } from "../__test__/support/system.mjs";
 import { KEYS } from "../__test__/support/terminal.mjs";
-import { until } from "../__test__/support/wait.mjs";
+import { PATIENCE_MS, until } from "../__test__/support/wait.mjs";
 import { scoped } from "./measure.mjs";
 import { event, startServer } from "./server.mjs";
 
@@ -60,11 +60,13 @@ export async function openTerminal(pi) {
   };
   /** Milliseconds from `act` until the terminal is sent `text`. */
   const timeTo = (text, act) =>
-    new Promise((resolve) => {
+    new Promise((resolve, reject) => {
+      const patience = setTimeout(() => reject(new Error(`No ${text} on:\n${terminal.screen}`)), PATIENCE_MS);
       const [from, start] = [terminal.output.length, performance.now()];
       const listening = terminal.pty.onData(() => {
         if (!terminal.output.includes(text, from)) return;
         listening.dispose();
+        clearTimeout(patience);
         resolve(performance.now() - start);
       });
       act();

@@ -28,7 +28,7 @@ async function largeAnswers(t) {
   const added = await fill(panel, 50, QUESTION, (response) => response.write(answer));
   row("Memory for 50 threads of 2 MB answers (peer: their text)", added, (50 * Buffer.byteLength(answer)) / 1e6, "MB");
   await type("/threads");
-  row("/threads → screen, with those", await timeTo("ago", () => terminal.press(KEYS.enter)));
+  row("/threads → screen, with those", await timeTo("filter", () => terminal.press(KEYS.enter)));
   terminal.press(KEYS.altSlash);
   await type("/btw clear\r");
   await settle();

@@ -2,20 +2,22 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 
+function cpuMillis() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 export default () => {
   const delays = monitorEventLoopDelay({ resolution: 1 });
   if (process.env.PROBE_BLOCKS) delays.enable();
+  let spentCollecting = 0;
   process.on("SIGUSR2", () => {
+    const before = cpuMillis();
+    const cpu = before - spentCollecting;
     globalThis.gc?.();
-    const { user, system } = process.cpuUsage();
-    writeFileSync(
-      "probe.new",
-      JSON.stringify({
-        cpu: (user + system) / 1000,
-        block: delays.max / 1e6,
-        megabytes: process.memoryUsage.rss() / 1e6,
-      }),
-    );
+    spentCollecting += cpuMillis() - before;
+    const megabytes = process.memoryUsage.rss() / 1e6;
+    writeFileSync("probe.new", JSON.stringify({ cpu, block: delays.max / 1e6, megabytes }));
     renameSync("probe.new", "probe.json");
     delays.reset();
   });

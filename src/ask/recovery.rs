@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::fault::NO_CONNECTION;
 use crate::context::choice::DOES_NOT_FIT;
 use crate::failure::{Code, Failure};
 use crate::question::Mode;
@@ -42,6 +43,9 @@ pub fn recover(failure: &Failure, attempt: Attempt) -> Recovery {
     }
     match (failure.code, attempt.context) {
         (Code::Hook | Code::Refused | Code::TooLarge, _) => Recovery::GiveUp,
+        (Code::Timeout, _) if attempt.can_go_through_pi && failure.message.starts_with(NO_CONNECTION) => {
+            Recovery::GoThroughPi
+        }
         (Code::RateLimited | Code::Timeout, _) => retry(failure, attempt.retries),
         (Code::ContextOverflow, Mode::Full) => Recovery::UseSnapshot { warning: DOES_NOT_FIT },
         (Code::ContextOverflow, Mode::Snapshot) if !attempt.was_halved => Recovery::Halve,
@@ -123,6 +127,8 @@ mod tests {
             (Code::Auth, 403, "missing header", GoThroughPi),
             (Code::NotFound, 404, "no such route", GoThroughPi),
             (Code::NotFound, 404, "No endpoints support tool use", DropTools),
+            (Code::Timeout, 0, "no connection was made in 10 s", GoThroughPi),
+            (Code::Timeout, 0, "nothing arrived for 300 s", GiveUp),
             (Code::ServerError, 500, "tools param requires a template", DropTools),
             (Code::BadRequest, 400, "该模型不支持函数调用", DropTools),
         ] {

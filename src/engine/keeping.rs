@@ -6,7 +6,7 @@ use super::turn::Turn;
 use super::{Engine, RequestId};
 use crate::context::Conversation;
 use crate::failure::{Code, Failure, Result};
-use crate::settings;
+use crate::{runtime, settings};
 
 impl Engine {
     pub(super) fn restore_threads(&mut self) {
@@ -57,6 +57,7 @@ impl Engine {
     pub(super) fn clear_threads(&mut self) -> Result<()> {
         self.threads = Threads::default();
         self.pager.forget();
+        runtime::give_memory_back();
         self.history()
             .map_or(Ok(()), |history| history.delete())
             .map_err(|problem| Failure::new(Code::Settings, problem))

@@ -11,6 +11,7 @@ use reqwest::{Client, Request, Response, Url};
 
 use super::body::{drain, network_failure};
 use super::trust::TLS;
+use crate::ask::fault::NO_CONNECTION;
 use crate::failure::{Code, Failure, Result};
 
 /// Covers the name, the proxy and TLS. It is what Node's `fetch` allows.
@@ -133,7 +134,7 @@ impl Pool {
         match outcome {
             // Unlike a refused connection, this is not retried, which would mean waiting as long again.
             Err(error) if error.is_connect() && error.is_timeout() => {
-                Err(Failure::new(Code::Timeout, format!("no connection was made in {} s", CONNECT_TIMEOUT.as_secs())))
+                Err(Failure::new(Code::Timeout, format!("{NO_CONNECTION} in {} s", CONNECT_TIMEOUT.as_secs())))
             }
             outcome => outcome.map_err(network_failure),
         }

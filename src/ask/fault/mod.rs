@@ -15,6 +15,9 @@ use crate::failure::{Code, Failure};
 /// Stands in place of a page, which nobody wants to read as markup.
 pub const HTML_PAGE: &str = "an HTML page came back instead of an answer";
 
+/// Starts the message of a timeout before any connection.
+pub const NO_CONNECTION: &str = "no connection was made";
+
 /// The start of a response.
 #[derive(Clone, Debug, Default)]
 pub struct Head {

@@ -6,6 +6,8 @@ use crate::ui::markdown::{Line, Tone};
 
 /// More than any terminal is wide.
 const MAX_ROW_CHARS: usize = 300;
+/// Of each text that a row can be found by. Few answers are longer, and a list of huge ones still opens at once.
+const MAX_SEARCHED_BYTES: usize = 64 << 10;
 
 pub struct Row {
     label: String,
@@ -29,7 +31,7 @@ impl Row {
     }
 
     pub fn also_found_by(&mut self, text: &str) {
-        self.words.extend(["\n", &text.to_lowercase()]);
+        self.words.extend(["\n", &text[..text.floor_char_boundary(MAX_SEARCHED_BYTES)].to_lowercase()]);
     }
 }
 
