@@ -2,8 +2,8 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { SideAnswer, SideTurn } from "./index.js";
 
 /**
- * Asks a side question from inside a pi extension, as `/btw` does, without the panel. It follows btw.json, reaches
- * every model that pi can, and writes nothing to the session.
+ * Asks a side question from inside a pi extension, as `/btw` does, without the panel. It follows btw.json and other
+ * extensions' hooks, looks things up, reaches every model that pi can, and writes nothing to the session.
  *
  * The cached prefix and what is in flight are available when `/btw` itself is loaded too.
  *

@@ -41,6 +41,20 @@ describe("btw.json", { concurrency: 3 }, () => {
     }
   });
 
+  test("a file from 0.3.0, with every key that it had, works unchanged", async (t) => {
+    const { askWith, saved, provider } = await session(t);
+    const old = `{
+  "$schema": "./btw.schema.json",
+  // the cheap one
+  "model": "mock/vendor/m3",
+  "thinkingLevel": "low",
+  "context": "full",
+  "shortcut": "ctrl+alt+b",
+}`;
+    assert.equal(await askWith(old), "vendor/m3 low");
+    assert.deepEqual([provider.requests[0].context, saved()], ["full", old]);
+  });
+
   test("lives beside pi's agent directory, wherever that is", async (t) => {
     const pi = await setUp(t);
     pi.env.PI_CODING_AGENT_DIR = join(pi.home, "elsewhere");
