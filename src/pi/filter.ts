@@ -10,7 +10,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import type { Change, HostReply } from "./protocol.ts";
 import type { Hooks } from "./runner.ts";
-import { isPiAtLeast } from "./watch.ts";
+import { isPiAtLeast, mainOf } from "./watch.ts";
 
 type AgentMessage = ContextEvent["messages"][number];
 
@@ -28,7 +28,7 @@ export async function filter(
   if (hooks.has("context", "context_with_system")) {
     // A pruner keeps notes on the conversation that it is shown, so it must be shown the real one.
     const branch = ctx.sessionManager.getBranch();
-    const real = withSystemPrompt(buildSessionContext(branch).messages, systemPrompt);
+    const real = withSystemPrompt(ctx, buildSessionContext(branch).messages);
     const content = marks.around(texts).map((text) => ({ type: "text" as const, text }));
     const ours: AgentMessage = { role: "user", content, timestamp: Date.now() };
     const returned = await hooks.run((runner) => runner.emitContext([...real, ours]));
@@ -81,10 +81,13 @@ function stringsIn(value: unknown, found: string[] = []): string[] {
   return found;
 }
 
-/** From 0.87 on, pi's conversation holds its system prompt, once a request has been made. */
-export function withSystemPrompt(messages: AgentMessage[], content: string): AgentMessage[] {
+/** From 0.87 on, pi's conversation holds its system prompt and tools, once a request has been made. */
+export function withSystemPrompt(ctx: ExtensionContext, messages: AgentMessage[]): AgentMessage[] {
   if (!isPiAtLeast("0.87") || messages.some(({ role }) => role === "system")) return messages;
-  return [{ role: "system", content, timestamp: 0 }, ...messages];
+  const pi = mainOf(ctx)?.pi;
+  const active = pi?.getAllTools().filter(({ name }) => pi.getActiveTools().includes(name));
+  const toolsAdded = active?.map(({ name, description, parameters }) => ({ name, description, parameters }));
+  return [{ role: "system", content: ctx.getSystemPrompt(), toolsAdded, timestamp: 0 }, ...messages];
 }
 
 const promptIn = (messages: AgentMessage[]): string => ai.getCurrentSystemPrompt?.(messages as Message[]) ?? "";

@@ -24,7 +24,7 @@ export function prefixFrom(ctx: ExtensionContext, settings: PiSettings, hooks: H
     if (request && which === "sent") return request.messages;
     if (request?.reply && which === "sentAndReply") return [...request.messages, request.reply];
     const { messages } = buildSessionContext(ctx.sessionManager.getBranch(), leafId);
-    const current = withSystemPrompt(messages, ctx.getSystemPrompt());
+    const current = withSystemPrompt(ctx, messages);
     return hooks?.has("context", "context_with_system") ? hooks.run((runner) => runner.emitContext(current)) : current;
   };
   return async (which) => {
