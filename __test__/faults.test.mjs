@@ -1,6 +1,7 @@
 // Every fault, on every protocol, through the library's direct route and through pi.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { completeSideQuestion } from "../index.js";
 import { setUp } from "./support/pi.mjs";
 import { fixture, root } from "./support/system.mjs";
@@ -84,6 +85,19 @@ const faults = (elsewhere) => ({
   "error after text": {
     script: [(call) => call.say("half").write(call.protocol.error("Overloaded")).response.end()],
     expect: { code: "incomplete", partialText: "half" },
+  },
+  "an emoji split between two deltas": {
+    script: [(call) => call.say("go \ud83d").say("\ude80").end()],
+    expect: { text: "go 🚀" },
+  },
+  "usage that makes no sense": {
+    script: [
+      (call) =>
+        Object.assign(call, { usage: { input: -1, output: 1.5, cached: 0 } })
+          .say("fine")
+          .end(),
+    ],
+    expect: { text: "fine" },
   },
   "output limit": {
     script: [(call) => call.say("half").end("length")],
@@ -171,6 +185,15 @@ describe("faults", { concurrency: 4 }, () => {
       const { provider, ask } = await connect(t, "openai-completions", 50);
       provider.script.push(HOLD, HOLD, HOLD);
       assert.partialDeepStrictEqual(await ask(), { code: "timeout" });
+    });
+
+    test(`keep-alives are no stall, ${route}`, async (t) => {
+      const { provider, ask } = await connect(t, "openai-completions", 3000);
+      provider.script.push(async (call) => {
+        for (let count = 0; count < 40; count++) await sleep(100, call.write(": keep-alive\n\n"));
+        call.say("fine").end();
+      });
+      assert.partialDeepStrictEqual(await ask(), { text: "fine" });
     });
   }
 });

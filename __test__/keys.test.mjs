@@ -1,12 +1,13 @@
 // Nothing that is typed for /btw reaches the main agent.
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { assistant, user } from "./support/entries.mjs";
 import { seeded } from "./support/generate.mjs";
 import { setUp } from "./support/pi.mjs";
 import { HOLD } from "./support/provider.mjs";
-import { PIXEL, piCommand, root, write } from "./support/system.mjs";
+import { PIXEL, fixture, piCommand, root, write } from "./support/system.mjs";
 import { KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
 
@@ -135,14 +136,15 @@ describe("keys and spellings", { concurrency: 3 }, () => {
 
   test("a message that was queued during a compaction outlives its session, and raises no error", async (t) => {
     const entries = [user("one ".repeat(500)), assistant("first"), user("two"), assistant("second")];
-    const pi = await setUp(t, { entries, script: [HOLD], settings: { compaction: { keepRecentTokens: 1 } } });
+    const settings = { compaction: { keepRecentTokens: 1 } };
+    const pi = await setUp(t, { entries, settings, script: [HOLD], extensions: [root, fixture("dawdler.ts")] });
     const terminal = await pi.terminal();
     await terminal.submit("/compact");
     await pi.provider.request(0);
     await terminal.submit("queued");
     await terminal.sees(/Steering: queued|Queued/);
     await terminal.submit("/new");
-    await terminal.sees("New session");
+    await until(() => existsSync(join(pi.cwd, "outlived")));
     await terminal.submit("hello");
     await terminal.sees(/hello\n+ ok/);
     assert.doesNotMatch(terminal.output, /ctx is stale/);

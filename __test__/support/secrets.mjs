@@ -7,7 +7,7 @@ import { fixture, root, write } from "./system.mjs";
 
 export const SECRETS = /made-up-key|KEYLINE/;
 /** Longer than any excerpt, so that only a redactor that sees it whole can recognise it. */
-export const PRIVATE_KEY = `-----BEGIN KEY-----\n${"KEYLINE deploy token abcdefgh\n".repeat(2000)}-----END KEY-----`;
+const PRIVATE_KEY = `-----BEGIN KEY-----\n${"KEYLINE deploy token abcdefgh\n".repeat(2000)}-----END KEY-----`;
 
 const entries = [
   user("the old deploy token is made-up-key-old"),

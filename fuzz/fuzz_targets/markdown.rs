@@ -39,7 +39,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     for line in whole.lines() {
         assert!(!line.text.contains(char::is_control), "{:?}", line.text);
         assert!(!line.text.is_ascii() || line.text.len() <= width, "{:?} at {width}", line.text);
-        for address in line.linked_spans(0..line.text.len()).filter_map(|span| span.link) {
+        for address in line.spans(0..line.text.len()).filter_map(|span| span.link) {
             assert!(address.as_str().bytes().all(|byte| byte.is_ascii_graphic()), "{address:?}");
         }
     }

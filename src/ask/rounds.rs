@@ -8,7 +8,7 @@ use super::follow_up::Continuation;
 use super::lessons::Lessons;
 use super::plan::{Plan, Planner};
 use super::request::Reply;
-use super::transport::ToolCall;
+use super::transport::{Prompt, ToolCall};
 use super::{Job, Transports, fault, prompt, window};
 use crate::context::Size;
 use crate::failure::{Code, Failure, Result};
@@ -177,7 +177,7 @@ impl<'a> Asking<'a> {
     }
 
     /// The next request.
-    pub fn prompt(&self) -> super::transport::Prompt {
+    pub fn prompt(&self) -> Prompt {
         let mut prompt = self.plan.prompt.clone();
         prompt.message.extend(self.results.iter().map(Part::text));
         if prompt.prefix.is_none() {

@@ -33,7 +33,6 @@ use std::time::{Duration, Instant};
 use entry::{BranchChange, Kind, MAX_ENTRY_BYTES};
 pub use entry::{Entry, Field};
 use index::Index;
-pub use lookup::Source;
 use outline::Age;
 pub use shown::Shown;
 pub use size::Size;

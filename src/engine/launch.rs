@@ -54,7 +54,9 @@ impl Launch {
         if may_attach {
             let attachments = attach::load(&question.text, &self.cwd, &hooks).await?;
             self.host.report(Progress::Attached(attachments.clone()));
-            attachments.into_iter().for_each(|attachment| question.attach(attachment));
+            for attachment in attachments {
+                question.attach(attachment);
+            }
         }
         attach::check(&question.attachments, &self.found.model, self.facts.blocks_images)?;
         let (generation, material) = self.filtered_material(&hooks, question).await?;

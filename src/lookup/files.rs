@@ -1,5 +1,6 @@
 //! The project's two look-ups. A file passes the guard whole, and only then is it cut to the lines that are shown.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Outcome;
@@ -80,9 +81,11 @@ impl Files {
             Some(Err(refusal)) => return refused(refusal),
             None => return refused("could not be read in time".into()),
         };
-        let first = lines.map_or(1, |lines| {
-            if lines.last.is_some() { lines.first } else { lines.first.saturating_sub(LINES_BEFORE).max(1) }
-        });
+        let first = match lines {
+            None => 1,
+            Some(Lines { first, last: Some(_) }) => first,
+            Some(Lines { first, last: None }) => first.saturating_sub(LINES_BEFORE).max(1),
+        };
         let content = match content {
             Opened::Folder(names) => return self.list(names, limit).await,
             Opened::File(text) => FileContent::Text { text },
@@ -137,9 +140,7 @@ impl Files {
     /// None for a file that turns out not to be text.
     async fn read_hits(&self, hits: &[Hit]) -> Option<Vec<Option<FileRead>>> {
         let paths: Vec<_> = hits.iter().map(|hit| self.project.path_of(&hit.name)).collect();
-        let read = |path: std::path::PathBuf| {
-            Some(FileRead { content: FileContent::Text { text: read_text(&path).ok()? }, path })
-        };
+        let read = |path: PathBuf| Some(FileRead { content: FileContent::Text { text: read_text(&path).ok()? }, path });
         in_time(move || paths.into_iter().map(read).collect()).await
     }
 }

@@ -108,8 +108,10 @@ export class Bridge {
     switch (call.type) {
       case "stream": {
         const prefix = call.prefix ? await prefixOf?.(call.prefix) : undefined;
-        const kept = prefix && (this.lastPrefix = { request: id, messages: prefix });
-        const onHookedBody = (body: unknown): void => void (kept && Object.assign(kept, { body }));
+        if (prefix) this.lastPrefix = { request: id, messages: prefix };
+        const onHookedBody = (body: unknown): void => {
+          if (prefix) this.lastPrefix = { request: id, messages: prefix, body };
+        };
         return stream({ ctx, target, hooks, call, prefix, signal: request.controller.signal, reply, onHookedBody });
       }
       case "warmUp":

@@ -1,12 +1,11 @@
 //! The conversation as other extensions' hooks let it be seen. Each entry passes through them once.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::hiding::{finished_length, hidden_words, without};
-use super::{Hooks, refused};
+use super::{Hooked, Hooks, refused};
 use crate::ask::Progress;
 use crate::context::{Conversation, Entry};
 use crate::engine::host::Change;
@@ -35,7 +34,8 @@ pub struct Material {
 pub struct FilteredBranch {
     conversation: Conversation,
     /// The model and the hooks that it was filtered for.
-    made_for: String,
+    model: String,
+    extensions: Vec<Hooked>,
     /// Changes whenever all is filtered anew, after which nothing that was filtered before may be sent again.
     pub generation: u64,
 }
@@ -50,30 +50,22 @@ impl FilteredBranch {
     }
 
     pub async fn filter(&mut self, hooks: &Hooks, model: &str, mut material: Material) -> Result<Material> {
-        let made_for = format!("{model} {:?}", hooks.facts.extensions);
-        if self.made_for != made_for {
-            self.start_over(made_for.clone());
+        if self.model != model || self.extensions != hooks.facts.extensions {
+            self.model = model.into();
+            self.extensions.clone_from(&hooks.facts.extensions);
+            self.start_over();
         }
-        material.streaming = material.streaming.map(|entry| {
-            entry.with_texts(
-                entry
-                    .texts()
-                    .into_iter()
-                    .map(|text| if text.contains(' ') { &text[..finished_length(text)] } else { text })
-                    .map(Into::into)
-                    .collect(),
-            )
-        });
+        material.streaming = material.streaming.as_ref().map(without_unfinished_ends);
         if let Some(filtered) = self.try_to_filter(hooks, &material).await? {
             return Ok(filtered);
         }
-        self.start_over(made_for);
+        self.start_over();
         Ok(self.try_to_filter(hooks, &material).await?.expect("nothing was filtered before"))
     }
 
-    fn start_over(&mut self, made_for: String) {
-        let generation = LAST_GENERATION.fetch_add(1, Ordering::Relaxed) + 1;
-        *self = Self { conversation: Conversation::default(), made_for, generation };
+    fn start_over(&mut self) {
+        self.generation = LAST_GENERATION.fetch_add(1, Ordering::Relaxed) + 1;
+        self.conversation = Conversation::default();
     }
 
     /// None if the hooks now hide something that they let through before, as after a redactor is switched on.
@@ -118,12 +110,18 @@ impl FilteredBranch {
     }
 }
 
+fn without_unfinished_ends(streaming: &Entry) -> Entry {
+    // A text of one word is a name, such as a tool's.
+    let finished = |text: &str| if text.contains(' ') { text[..finished_length(text)].into() } else { text.into() };
+    streaming.with_texts(streaming.texts().into_iter().map(finished).collect())
+}
+
 /// A hook may drop our whole message for one text in it. Halving then finds the groups that it lets through.
 async fn pass_groups(hooks: &Hooks, groups: &[Group<'_>]) -> Result<(Vec<Option<Vec<String>>>, Vec<Change>)> {
     let mut filtered = vec![None; groups.len()];
     let mut changes = Vec::new();
-    let mut to_do: Vec<Range<usize>> = Vec::new();
-    to_do.push(0..groups.len());
+    let everything = 0..groups.len();
+    let mut to_do = vec![everything];
     for _ in 0..MAX_PASSES {
         let Some(range) = to_do.pop() else { break };
         let pass = hooks.pass(&groups[range.clone()].concat()).await?;

@@ -36,16 +36,10 @@ pub fn without(text: &str, hidden: &HashSet<&str>) -> String {
 /// not a PEM block that has yet to end.
 pub fn finished_length(text: &str) -> usize {
     let whole_words = text.trim_end_matches(|c: char| c.is_ascii_graphic());
-    match text.rfind("-----BEGIN") {
-        Some(start)
-            if !whole_words
-                .get(start..)
-                .is_some_and(|block| block.contains("-----END") && block.matches("-----").count() >= 4) =>
-        {
-            start
-        }
-        _ => whole_words.len(),
-    }
+    let Some(start) = text.rfind("-----BEGIN") else { return whole_words.len() };
+    let block = whole_words.get(start..).unwrap_or_default();
+    let has_ended = block.contains("-----END") && block.matches("-----").count() >= 4;
+    if has_ended { whole_words.len() } else { start }
 }
 
 #[cfg(test)]

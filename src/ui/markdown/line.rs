@@ -154,7 +154,7 @@ impl Line {
     }
 
     fn append_part(&mut self, other: &Self, range: Range<usize>) {
-        for span in other.linked_spans(range) {
+        for span in other.spans(range) {
             self.push_span(span);
         }
     }
@@ -173,11 +173,7 @@ impl Line {
         self.runs.len()
     }
 
-    pub fn spans(&self, range: Range<usize>) -> impl Iterator<Item = (&str, Style)> {
-        self.linked_spans(range).map(|span| (span.text, span.style))
-    }
-
-    pub fn linked_spans(&self, range: Range<usize>) -> impl Iterator<Item = Span<'_>> {
+    pub fn spans(&self, range: Range<usize>) -> impl Iterator<Item = Span<'_>> {
         let mut start = range.start;
         self.runs_in(&range).iter().map(move |run| {
             let end = range.end.min(run.end as usize);
@@ -215,7 +211,7 @@ impl Line {
 
     pub fn restyle(&mut self, range: Range<usize>, change: impl Fn(Style) -> Style) {
         let mut line = self.slice(0..range.start);
-        for span in self.linked_spans(range.clone()) {
+        for span in self.spans(range.clone()) {
             line.push_span(Span { style: change(span.style), ..span });
         }
         line.append_part(self, range.end..self.text.len());

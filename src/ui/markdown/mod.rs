@@ -21,12 +21,12 @@ mod wrap;
 
 pub use code::{CodeBlock, code_blocks};
 use layout::{Layout, Output, OutputSize, State};
-pub use line::{CodeRow, Joint, Line, Span, Style, Tone};
+pub use line::{CodeRow, Line, Style, Tone};
 pub use link::Address;
 use ruler::Memo;
 pub use ruler::Ruler;
 use window::{Bookmark, Ending, Window};
-pub use wrap::{Breaks, wrap, wrap_plain};
+pub use wrap::wrap_plain;
 
 use crate::printable::printable;
 

@@ -178,6 +178,6 @@ fn a_delta_does_not_ask_the_host_again() {
 fn a_link_survives_being_restyled() {
     let mut line = laid_out("https://a.b", 0).lines()[0].clone();
     line.restyle(2..5, |_| Tone::Warning.into());
-    let links: Vec<_> = line.linked_spans(0..line.text.len()).map(|span| span.link.map(Address::as_str)).collect();
+    let links: Vec<_> = line.spans(0..line.text.len()).map(|span| span.link.map(Address::as_str)).collect();
     assert_eq!(links, [Some("https://a.b"); 3]);
 }

@@ -95,7 +95,7 @@ pub fn untabbed(text: &str) -> String {
 /// A grapheme wider than the whole line can only be shown by its numbers.
 fn spelled_out(grapheme: &Line) -> Line {
     let mut out = Line::default();
-    for span in grapheme.linked_spans(0..grapheme.text.len()) {
+    for span in grapheme.spans(0..grapheme.text.len()) {
         let numbers: String = span.text.chars().map(|c| format!("U+{:X};", u32::from(c))).collect();
         out.push_span(Span { text: &numbers, ..span });
     }

@@ -43,7 +43,7 @@ impl Palette {
     pub fn paint(&self, line: &Line) -> String {
         let mut out = String::with_capacity(line.text.len() + line.run_count() * TYPICAL_ESCAPE_BYTES);
         let mut open_link = None;
-        for span in line.linked_spans(0..line.text.len()) {
+        for span in line.spans(0..line.text.len()) {
             if self.has_hyperlinks && span.link != open_link {
                 open_link = span.link;
                 write_link(&mut out, open_link);
