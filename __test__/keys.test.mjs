@@ -145,8 +145,9 @@ describe("keys and spellings", { concurrency: 3 }, () => {
     await terminal.sees(/Steering: queued|Queued/);
     await terminal.submit("/new");
     await until(() => existsSync(join(pi.cwd, "outlived")));
-    await terminal.submit("hello");
-    await terminal.sees(/hello\n+ ok/);
+    await terminal.sees("New session");
+    terminal.press("drawn after any error");
+    await terminal.sees("drawn after any error");
     assert.doesNotMatch(terminal.output, /ctx is stale/);
   });
 
