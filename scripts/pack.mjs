@@ -8,12 +8,21 @@ const readJson = (name) => JSON.parse(readFileSync(join(root, name), "utf8"));
 
 export const PLATFORMS = readJson("platforms.json");
 
+const platformPackage = (platform) => `${readJson("package.json").name}-${platform}`;
+
+/** What a release consists of. The main package is last, so that nobody can install it before its binaries exist. */
+export function releasePackages() {
+  const { name: main, version } = readJson("package.json");
+  const names = [...PLATFORMS.map(({ name }) => platformPackage(name)), main];
+  return names.map((name) => ({ name, version, tarball: `${name.replace("@", "").replace("/", "-")}-${version}.tgz` }));
+}
+
 function platformManifest(platform) {
   const { name, license } = readJson("package.json");
   const [os, cpu, abi] = platform.split("-");
   const libc = { gnu: ["glibc"], musl: ["musl"] }[abi];
   return {
-    name: `${name}-${platform}`,
+    name: platformPackage(platform),
     description: `The ${platform} binary of ${name}`,
     license,
     os: [os],
@@ -24,7 +33,7 @@ function platformManifest(platform) {
 
 /** Packs each of `binaries` (target → path) and then the main package, and gives the tarballs in that order. */
 export function pack(binaries, destination, version = readJson("package.json").version) {
-  // Provenance requires the repository that the workflow ran in.
+  // Trusted publishing requires the repository that the workflow ran in.
   const { GITHUB_REPOSITORY: source } = process.env;
   const repository = source && { type: "git", url: `git+https://github.com/${source}.git` };
   const tarball = (manifest, files) => {
@@ -42,7 +51,7 @@ export function pack(binaries, destination, version = readJson("package.json").v
   });
   // The platform packages are named only here: `npm ci` fails on optional dependencies that are not published.
   const { scripts: _scripts, devDependencies: _dev, allowScripts: _allowed, ...main } = readJson("package.json");
-  main.optionalDependencies = Object.fromEntries(PLATFORMS.map(({ name }) => [platformManifest(name).name, version]));
+  main.optionalDependencies = Object.fromEntries(PLATFORMS.map(({ name }) => [platformPackage(name), version]));
   const files = globSync([...main.files, "README*.md"], { cwd: root }).map((file) => [join(root, file), file]);
   return [...platforms, tarball(main, files)];
 }

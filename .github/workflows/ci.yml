@@ -1,3 +1,4 @@
+# npm trusts this workflow by its file name. Renaming it stops publishing until each package is told the new name.
 name: CI
 
 on:
@@ -9,14 +10,23 @@ on:
 permissions:
   contents: read
 
+env:
+  # Cargo.toml's rust-version, so that the oldest Rust we name is the one that is tested.
+  RUSTUP_TOOLCHAIN: 1.94.0
+  ZIG_VERSION: 0.17.1
+  CARGO_ZIGBUILD_VERSION: 0.24.1
+  # Trusted publishing needs 11.5.1 or later.
+  NPM_VERSION: 11.19.1
+
 jobs:
   test:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
           node-version: 24
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: .ci/run
       - run: npm run test:hosts
 
@@ -25,7 +35,7 @@ jobs:
     outputs:
       list: ${{ steps.read.outputs.list }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - id: read
         run: echo "list=$(jq -c . platforms.json)" >> "$GITHUB_OUTPUT"
 
@@ -40,18 +50,17 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
           node-version: 24
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         if: runner.os == 'Linux'
         with:
           python-version: "3.12"
       - if: runner.os == 'Linux'
-        run: pip install ziglang cargo-zigbuild
-      - if: endsWith(matrix.name, 'musl')
-        run: rustup target add x86_64-unknown-linux-musl
+        run: pip install "ziglang==$ZIG_VERSION" "cargo-zigbuild==$CARGO_ZIGBUILD_VERSION"
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target ${{ matrix.rustTarget }}
       - run: node scripts/dist.mjs ${{ matrix.name }}
       - run: cp dist/binaries/${{ matrix.name }}.node "$(node -p 'require("./native.js").localBinary')"
       # With no scripts, so that the binary under test is not built over and the runner's own Node runs it.
@@ -60,34 +69,53 @@ jobs:
         run: npm run test:library
       - if: endsWith(matrix.name, 'musl')
         run: docker run --rm --volume "$PWD:/btw" --workdir /btw node:24-alpine npm run test:library
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
-          name: ${{ matrix.name }}
+          name: binary-${{ matrix.name }}
           path: dist/binaries/${{ matrix.name }}.node
           if-no-files-found: error
+          overwrite: true
 
+  pack:
+    needs: binary
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: binary-*
+          path: dist/binaries
+          merge-multiple: true
+      - run: node scripts/dist.mjs --pack-only
+      - uses: actions/upload-artifact@v6
+        with:
+          name: packages
+          path: dist/*.tgz
+          if-no-files-found: error
+          overwrite: true
+
+  # Only this job can publish, so it builds nothing and installs none of the project's dependencies.
   publish:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: [test, binary]
+    needs: [test, pack]
     runs-on: ubuntu-24.04
     permissions:
       contents: read
       id-token: write
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
           node-version: 24
-      - uses: actions/download-artifact@v4
+          package-manager-cache: false
+      - name: Check that the tag names the package's version
+        run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
+      - run: npm install --global "npm@$NPM_VERSION"
+      - uses: actions/download-artifact@v7
         with:
-          path: dist/binaries
-          merge-multiple: true
-      - run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
-      # The main package comes last, so that nobody can install it before its binaries exist.
-      - run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#*:}:_authToken" "$NPM_TOKEN"
-          node scripts/dist.mjs --pack-only > tarballs.txt
-          while read -r tarball; do npm publish "$tarball" --access public --provenance; done < tarballs.txt
-        env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+          name: packages
+          path: dist
+      - run: node scripts/publish.mjs
