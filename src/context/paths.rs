@@ -64,6 +64,9 @@ fn is_share(path: &str) -> bool {
 
 /// `\\?\C:\a`, `C:\a` and Git Bash's `/C/a` all as `C:/a`.
 fn windows_form(path: &str) -> String {
+    if let Some(share) = path.strip_prefix(r"\\?\UNC\") {
+        return format!("//{}", share.replace('\\', "/"));
+    }
     let path = path.strip_prefix(r"\\?\").unwrap_or(path).replace('\\', "/");
     match path.as_bytes() {
         [b'/', letter, b'/', ..] if letter.is_ascii_alphabetic() => format!("{}:{}", &path[1..2], &path[2..]),
@@ -110,6 +113,7 @@ mod tests {
             (Some(r"C:\app"), "/c/app/a.ts", "a.ts"),
             (Some(r"C:\app"), r"D:\app\a.ts", "D:/app/a.ts"),
             (Some("//host/share/app"), r"\\HOST\share\app\a.ts", "a.ts"),
+            (Some("//host/share/app"), r"\\?\UNC\host\share\app\a.ts", "a.ts"),
             (None, r".\src\a.ts", "src/a.ts"),
             (None, "/srv/app/a.ts", "/srv/app/a.ts"),
         ] {

@@ -71,8 +71,17 @@ fn after_at_sign(text: &str, project: &Path) -> Option<Mention> {
     let is_named = |mention: &Mention| mention.name.contains(char::is_alphanumeric) || mention.name == word;
     candidates()
         .filter(is_named)
-        .find(|mention| mention.path.exists() && !is_only_a_folder_of(mention, word))
+        .find(|mention| exists_as_written(&mention.path) && !is_only_a_folder_of(mention, word))
         .or_else(|| candidates().rfind(is_meant_as_path))
+}
+
+/// Windows drops the dots that end a name, so there a path with the sentence's full stop would seem to exist.
+fn exists_as_written(path: &Path) -> bool {
+    let ends_in_a_dot = path.file_name().is_some_and(|name| name.to_string_lossy().ends_with('.'));
+    if cfg!(windows) && ends_in_a_dot {
+        return false;
+    }
+    path.exists()
 }
 
 /// `@src/缺失.ts` does not attach `src/`.
@@ -85,7 +94,7 @@ fn is_meant_as_path(mention: &Mention) -> bool {
     let extension = mention.path.extension().unwrap_or_default();
     let is_a_files =
         is_image(&mention.path) || FILE_EXTENSIONS.split(' ').any(|known| extension.eq_ignore_ascii_case(known));
-    let is_relative = ["./", "../", "~/", ".\\"].iter().any(|start| mention.name.starts_with(start));
+    let is_relative = ["./", "../", "~/", ".\\", "..\\", "~\\"].iter().any(|start| mention.name.starts_with(start));
     is_a_files || mention.lines.is_some() || is_relative && mention.name.ends_with(char::is_alphanumeric)
 }
 
@@ -104,7 +113,7 @@ fn images_in(text: &str, project: &Path) -> Vec<Mention> {
                 && !text[..start].ends_with(|c: char| c.is_ascii_alphanumeric() || ":/\\.".contains(c))
         });
         let names = starts.map(|start| text[start..end].replace("\\ ", " "));
-        let mut whole_paths = names.filter(|name| Path::new(name).is_absolute() || name.starts_with("~/"));
+        let mut whole_paths = names.filter(|name| is_whole_path(name));
         whole_paths.find_map(|name| {
             let path = resolve_path(&name, project);
             // pi names a screenshot so. If it is gone, the user must hear of it.
@@ -113,6 +122,15 @@ fn images_in(text: &str, project: &Path) -> Vec<Mention> {
         })
     };
     ends.into_iter().filter_map(image_ending_at).collect()
+}
+
+fn is_whole_path(name: &str) -> bool {
+    // `//host/logo.png` is an address from a pasted web page. Windows would take it for a share, and connect to it.
+    if name.starts_with("//") {
+        return false;
+    }
+    let path = Path::new(name);
+    path.is_absolute() || path.starts_with("~")
 }
 
 #[cfg(test)]
@@ -142,6 +160,31 @@ mod tests {
             ("is @src/missing.ts, or @./gone here? @src/缺失.ts", &["src/missing.ts", "./gone", "src/缺失.ts"]),
         ] {
             assert_eq!(names(question), expected, "{question}");
+        }
+    }
+
+    /// Windows would open `Dockerfile.` too, but another extension's gate would not know the file by that name.
+    #[test]
+    fn a_full_stop_is_no_part_of_a_name() {
+        assert_eq!(names("see @Dockerfile. And @src/a.ts...\r\nor @."), ["Dockerfile", "src/a.ts", "."]);
+    }
+
+    #[test]
+    fn an_address_without_its_scheme_is_not_a_path() {
+        assert_eq!(names(r#"<img src="//./pi-clipboard-1.png">"#), [""; 0]);
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn a_windows_path_may_have_a_drive_backslashes_and_any_case() {
+        for (question, expected) in [
+            (r"why @src\a.ts:3?", r"src\a.ts:3"),
+            (r"why @ROOT/SRC\A.TS:3-4?", r"ROOT/SRC\A.TS:3-4"),
+            (r#"what is "ROOT/screen shot.PNG"?"#, "ROOT/screen shot.PNG"),
+            (r"is @..\gone here?", r"..\gone"),
+            (r"is @~\gone here?", r"~\gone"),
+        ] {
+            assert_eq!(names(question), [expected], "{question}");
         }
     }
 

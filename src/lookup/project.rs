@@ -16,6 +16,8 @@ pub const MAX_FILE_BYTES: u64 = 4 << 20;
 /// Completes a sentence that starts with the path.
 pub type Refusal = String;
 
+const OUTSIDE: &str = "is outside the project";
+
 #[derive(Clone)]
 pub struct Project {
     /// As it was given, which may be through a link.
@@ -63,7 +65,8 @@ impl Project {
     pub fn check_name(&self, asked: &str) -> Result<String, Refusal> {
         let path = without_dots(&self.given.join(asked));
         let inside = [&self.given, &self.root].into_iter().find_map(|root| relative_to(&path, &without_dots(root)));
-        let inside = inside.filter(|_| !asked.starts_with("~/")).ok_or("is outside the project")?;
+        let is_in_home = Path::new(asked).starts_with("~");
+        let inside = inside.filter(|_| !is_in_home).ok_or(OUTSIDE)?;
         let name = self.name_of(&inside);
         if is_of_git(&name) {
             return Err("is git's own".into());
@@ -74,13 +77,16 @@ impl Project {
         if !self.shows_hidden && name.split('/').any(|part| part.starts_with('.')) {
             return Err("is hidden".into());
         }
+        if self.is_windows_alias(&name) {
+            return Err("is not a plain file name on Windows".into());
+        }
         Ok(name)
     }
 
     /// Checks every rule, after resolving links. Gives the name of the file or folder that is really there.
     pub fn check(&self, asked: &str) -> Result<String, Refusal> {
         let path = self.path_of(&self.check_name(asked)?);
-        let target = dunce::canonicalize(path).map_err(|_| "does not exist")?;
+        let target = self.resolve(&path)?;
         let name = self.check_name(&target.to_string_lossy())?;
         if !target.is_file() && !target.is_dir() {
             return Err("is not a regular file".into());
@@ -105,9 +111,33 @@ impl Project {
         names
     }
 
+    /// The path under the root as the disk spells it: with no link, no short name, and in the true letter case.
+    fn resolve(&self, path: &Path) -> Result<PathBuf, Refusal> {
+        // On Windows both get the prefix `\\?\`, which cannot be taken off a long path until it is relative.
+        let (Ok(root), Ok(target)) = (self.root.canonicalize(), path.canonicalize()) else {
+            return Err("does not exist".into());
+        };
+        let inside = target.strip_prefix(root).map_err(|_| OUTSIDE)?;
+        Ok(self.root.join(inside))
+    }
+
+    /// Windows opens `a.key` for `a.key.` and for `a.key::$DATA`, and a device for `NUL`.
+    fn is_windows_alias(&self, name: &str) -> bool {
+        if !cfg!(windows) {
+            return false;
+        }
+        // Which names are devices differs by version, so Windows is asked what it makes of the path.
+        let path = self.path_of(name);
+        let is_taken_as_written = std::path::absolute(&path).is_ok_and(|taken| taken == path);
+        name.contains(':') || !is_taken_as_written
+    }
+
     fn admits(&self, entry: &DirEntry) -> bool {
         let name = self.name_of(entry.path());
         let Some(kind) = entry.file_type() else { return false };
+        if self.is_windows_alias(&name) {
+            return false;
+        }
         if kind.is_dir() {
             // A folder called `secrets` may hold code. Its files are judged one by one.
             return !is_of_git(&name) && !is_named_like_a_secret(&format!("{name}/index.js"));

@@ -157,20 +157,123 @@ async fn a_link_is_judged_by_what_it_points_to_and_a_fifo_is_never_opened() {
     assert!(find(&lookups, "LEAK pipe").await.starts_with("No file"));
 }
 
-#[cfg(windows)]
 #[tokio::test]
-async fn windows_spellings_of_a_path_get_the_same_verdict() {
+async fn files_as_windows_programs_write_them_are_read_and_obeyed() {
+    let folder = tree(true);
+    let app = folder.path().join("app");
+    let utf16: Vec<u8> = "\u{feff}listen 8080\r\nquit\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(app.join("run.ps1"), utf16).unwrap();
+    fs::write(app.join(".gitignore"), "\u{feff}build/\r\n*.log\r\n").unwrap();
+    let lookups = lookups(folder.path(), NoGuard);
+    assert_eq!(open(&lookups, "run.ps1").await, "1: listen 8080\n2: quit\n");
+    assert_eq!(find(&lookups, "listen").await, "run.ps1:1: listen 8080\n");
+    for ignored in ["build/out.js", "debug.log"] {
+        assert_eq!(open(&lookups, ignored).await, format!("{ignored} is ignored by the project."));
+    }
+}
+
+/// Whether such a name finds the file depends on the disk, so the reason for refusing it does too.
+#[tokio::test]
+async fn no_other_spelling_of_a_name_gets_round_a_rule() {
     let folder = tree(true);
     let lookups = lookups(folder.path(), NoGuard);
-    let shouted = folder.path().join(r"app\src\server.ts").to_string_lossy().to_uppercase();
-    for allowed in [r"src\server.ts", "SRC/Server.ts", &shouted] {
-        assert!(open(&lookups, allowed).await.contains("8443"), "{allowed}");
+    let by_case = [".ENV", "BUILD/OUT.JS", "Debug.LOG", "TLS/SERVER.KEY", ".Git/CONFIG", "../OUTSIDE.TXT"];
+    // macOS takes the long s for an s, and the Kelvin sign for a k.
+    let by_folding = ["tl\u{17f}/\u{17f}erver.\u{212a}ey", "build/out.j\u{17f}"];
+    for reference in by_case.iter().chain(&by_folding) {
+        let text = open(&lookups, reference).await;
+        assert!(text.starts_with(&format!("{reference} ")) && !text.contains("LEAK"), "{reference}: {text}");
     }
-    for refused in
-        [r"..\outside.txt", ".ENV", r"BUILD\OUT.JS", r"tls\server.key.", r"tls\server.key::$DATA", r"Z:\outside.txt"]
-    {
-        assert!(!open(&lookups, refused).await.contains("LEAK"), "{refused}");
+}
+
+#[cfg(windows)]
+mod windows {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_file_opens_with_either_slash_and_in_any_case() {
+        let folder = tree(true);
+        let lookups = lookups(folder.path(), NoGuard);
+        let whole = folder.path().join(r"app\src\server.ts").display().to_string();
+        for allowed in
+            [r"src\server.ts", r".\src/server.ts:2", "SRC/Server.ts", &whole.to_uppercase(), &whole.to_lowercase()]
+        {
+            assert!(open(&lookups, allowed).await.contains("8443"), "{allowed}");
+        }
+        assert_eq!(open(&lookups, r"SRC\").await, "src/long.txt\nsrc/server.ts\n");
     }
+
+    /// The name must be enough, because a replaced `read` tool is given names that this disk does not have.
+    #[test]
+    fn devices_streams_and_other_drives_are_refused_by_name() {
+        let folder = tree(true);
+        let project = Project::at(&folder.path().join("app")).unwrap();
+        for (name, reason) in [
+            (r"..\outside.txt", "is outside"),
+            (r"\outside.txt", "is outside"),
+            (r"Z:\outside.txt", "is outside"),
+            ("C:outside.txt", "is outside"),
+            (r"src\C:\outside.txt", "is outside"),
+            (r"~\notes.txt", "is outside"),
+            (r"\\.\NUL", "is outside"),
+            (r".git\config", "is git's own"),
+            (".env::$DATA", "secrets"),
+            (".env.", "secrets"),
+            ("NUL", "on Windows"),
+            (r"src\nul", "on Windows"),
+            ("debug.log.", "on Windows"),
+            (r"tls\server.key ", "on Windows"),
+            (r"tls\server.key::$DATA", "on Windows"),
+            ("Dockerfile:stream", "on Windows"),
+            (r".git.\config", "on Windows"),
+            (r".git::$INDEX_ALLOCATION\config", "on Windows"),
+        ] {
+            let verdict = project.check_name(name);
+            assert!(verdict.as_ref().is_err_and(|refusal| refusal.contains(reason)), "{name}: {verdict:?}");
+        }
+    }
+
+    #[tokio::test]
+    async fn a_short_name_is_judged_as_the_long_one() {
+        use std::os::windows::process::CommandExt;
+
+        let folder = tree(true);
+        let app = folder.path().join("app");
+        fs::write(app.join(r"build\a long name.js"), "LEAK").unwrap();
+        let lookups = lookups(folder.path(), NoGuard);
+        for name in [".env", r".git\config", r"build\a long name.js"] {
+            let print_short_path = format!(r#"/c for %I in ("{}") do @echo %~sI"#, app.join(name).display());
+            let printed = std::process::Command::new("cmd").raw_arg(print_short_path).output().unwrap().stdout;
+            let short = String::from_utf8(printed).unwrap();
+            // Only the parts below the project are kept short, or the path would be refused as outside it.
+            let parts: Vec<&str> = short.trim().split('\\').collect();
+            let reference = parts[parts.len() - name.split('\\').count()..].join("/");
+            assert_eq!(fs::read_to_string(app.join(&reference)).unwrap(), "LEAK");
+            let text = open(&lookups, &reference).await;
+            assert!(text.starts_with(&format!("{reference} is ")), "{text}");
+        }
+    }
+
+    /// WSL can make such a file. Opening it by that name would read the one without the dot.
+    #[tokio::test]
+    async fn a_name_that_ends_in_a_dot_is_not_searched() {
+        let folder = tree(true);
+        let verbatim = folder.path().canonicalize().unwrap();
+        fs::write(verbatim.join("app").join("debug.log."), "").unwrap();
+        assert_eq!(fs::read_to_string(folder.path().join(r"app\debug.log.")).unwrap(), "LEAK");
+        let lookups = lookups(folder.path(), NoGuard);
+        assert_eq!(find(&lookups, "LEAK").await, "No file that may be read matches.");
+    }
+}
+
+/// Windows has another form for a path of over 260 characters.
+#[tokio::test]
+async fn a_file_with_a_long_path_opens() {
+    let folder = tree(true);
+    let app = dunce::canonicalize(folder.path().join("app")).unwrap();
+    let name = "a".repeat(261 - app.as_os_str().len());
+    fs::write(app.join(&name), "far away").unwrap();
+    assert_eq!(open(&lookups(folder.path(), NoGuard), &name).await, "1: far away\n");
 }
 
 /// Refuses the Dockerfile, and hides a number.
