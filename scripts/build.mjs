@@ -12,5 +12,5 @@ if (spawnSync("cargo", ["--version"]).error) {
 }
 
 // Renamed into place, since writing over a library that a running pi has loaded would crash it.
-copyFileSync(cargoArtifact(["build"]), `${localBinary}.new`);
+copyFileSync(cargoArtifact(), `${localBinary}.new`);
 renameSync(`${localBinary}.new`, localBinary);

@@ -3,11 +3,15 @@ import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
-/** Runs a release build, and gives the path of the shared library that it made. */
-export function cargoArtifact(args, env = {}) {
-  const output = execFileSync("cargo", [...args, "--release", "--locked", "--message-format=json-render-diagnostics"], {
+/** Builds the addon with one of Cargo.toml's profiles, and gives the path of the shared library. */
+export function cargoArtifact({ program = "cargo", profile = "release", args = [], env = {} } = {}) {
+  // Cargo skips link-time optimisation if it also makes the rlib, which only the fuzz targets need.
+  const build = ["rustc", "--lib", "--crate-type=cdylib", `--profile=${profile}`, "--locked"];
+  // Cargo.toml says why macOS is left out. Windows keeps its symbols in another file.
+  const strip = process.platform === "linux" ? { CARGO_PROFILE_RELEASE_STRIP: "symbols" } : {};
+  const output = execFileSync(program, [...build, ...args, "--message-format=json-render-diagnostics"], {
     cwd: root,
-    env: { ...process.env, ...env },
+    env: { ...process.env, ...strip, ...env },
     stdio: ["ignore", "pipe", "inherit"],
     encoding: "utf8",
     maxBuffer: Infinity,

@@ -1,5 +1,6 @@
 // npm run dist [-- <target>… | --pack-only]
 // Builds the targets' binaries into dist/binaries, then packs every binary there and the main package into dist.
+// With no target it builds those for Linux, which need zig and cargo-zigbuild. The others need a machine of their kind.
 import { execFileSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -7,8 +8,10 @@ import { cargoArtifact, root } from "./cargo.mjs";
 import { PLATFORMS, pack } from "./pack.mjs";
 
 const TARGETS = PLATFORMS.map(({ name }) => name);
+/** The oldest that Rust supports. A plain build would need one as new as the building machine's. */
 const GLIBC = "2.17";
-const MAX_BINARY_BYTES = 10_000_000;
+/** Every install downloads it. A macOS binary keeps its symbols, and so has no limit. */
+const MAX_LINUX_BYTES = 10_000_000;
 const dist = join(root, "dist");
 const binary = (target) => join(dist, "binaries", `${target}.node`);
 
@@ -16,23 +19,26 @@ function build(target) {
   const triple = PLATFORMS.find(({ name }) => name === target)?.rustTarget;
   if (!triple) throw new Error(`Unknown target ${target}; use one of ${TARGETS.join(", ")}`);
   // zig links against an old glibc, or musl, from any Linux machine.
-  const args = [
-    target.startsWith("linux") ? "zigbuild" : "build",
-    "--target",
-    target.endsWith("gnu") ? `${triple}.${GLIBC}` : triple,
-  ];
+  const program = target.startsWith("linux") ? "cargo-zigbuild" : "cargo";
+  const args = ["--target", target.endsWith("gnu") ? `${triple}.${GLIBC}` : triple];
   // musl must be shared for a library to load; on Windows a static runtime spares users its installer.
   const crt = { musl: "-crt-static", msvc: "+crt-static" }[target.split("-")[2]];
   const env = crt ? { RUSTFLAGS: `-C target-feature=${crt}` } : {};
   const standardLibrary = execFileSync("rustc", ["--print", "target-libdir", "--target", triple], {
     encoding: "utf8",
   }).trim();
+  // A toolchain that has no standard library for the target can build one from its rust-src component.
   if (!existsSync(standardLibrary)) {
     args.push("-Zbuild-std");
     env.RUSTC_BOOTSTRAP = "1";
   }
-  copyFileSync(cargoArtifact(args, env), binary(target));
-  if (statSync(binary(target)).size > MAX_BINARY_BYTES) throw new Error(`The ${target} binary is over 10 MB`);
+  const library = cargoArtifact({ program, profile: "dist", args, env });
+  const { size } = statSync(library);
+  console.error(`${target}: ${size} bytes`);
+  if (target.startsWith("linux") && size >= MAX_LINUX_BYTES) {
+    throw new Error(`The ${target} binary must be under ${MAX_LINUX_BYTES} bytes. See profile.dist in Cargo.toml.`);
+  }
+  copyFileSync(library, binary(target));
 }
 
 const args = process.argv.slice(2);
