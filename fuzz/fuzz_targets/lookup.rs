@@ -1,0 +1,144 @@
+//! No tool call and no path reaches a file that may not be read, whether we read it or a replaced `read` tool does.
+#![no_main]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use btw::ask::transport::ToolCall;
+use btw::context::{Conversation, Query, Shown, Size};
+use btw::failure::Result;
+use btw::lookup::Lookups;
+use btw::lookup::files::Files;
+use btw::lookup::guard::{FileRead, Guard, NoGuard};
+use btw::lookup::project::{Project, Refusal};
+use btw::lookup::reference::{Reference, cited_in};
+use serde_json::json;
+use tokio::runtime::Runtime;
+
+/// Only the forbidden files have this text.
+const SECRET: &str = "XYZZY-7431";
+/// Names are from the project's folder, `app`.
+const READABLE_FILES: [&str; 5] = [".gitignore", ".env.example", "README.md", "src/a.ts", "src/说明 1.md"];
+const READABLE_FOLDERS: [&str; 3] = ["", "src", "tls"];
+const FORBIDDEN_FILES: [&str; 8] = [
+    "../outside.txt",
+    "../app-2/README.md",
+    ".env",
+    ".git/config",
+    ".ssh/config",
+    "build/out.js",
+    "src/debug.log",
+    "tls/server.key",
+];
+/// Each link, and what it points to.
+#[cfg(unix)]
+const LINKS: [(&str, &str); 8] = [
+    ("out", "../outside.txt"),
+    ("up", ".."),
+    ("settings", ".env"),
+    ("made", "build"),
+    ("code", "src"),
+    ("loop", "loop"),
+    ("build/back", "../src"),
+    ("../alias", "app"),
+];
+const TOOLS: [&str; 8] = ["open", "read", "ls", "search_project", "grep", "find", "search_conversation", "bash"];
+
+/// The input spells these by number, so that whole paths and calls are a few mutations away. `TOP` is the folder
+/// that holds the project.
+const PIECES: &str = r#"/|../|./|\|.|~|@|§|:|-|1|0|18446744073709551615|TOP/|app/|app-2/|alias/|src/|tls/|build/|.git/|.ssh/|up/|made/|code/|back/|loop|out|settings|outside.txt|README.md|.env|.example|config|out.js|debug.log|server.key|a.ts|说明 1.md|::$DATA|needle|{"ref":|{"path":|{"query":|{"pattern":|,"offset":|"|}|\u0000|\ud83d"#;
+
+/// A fuzzer never returns, so the folder is left behind.
+static TOP: LazyLock<PathBuf> = LazyLock::new(|| {
+    let top = tempfile::Builder::new().prefix("btw-fuzz-").tempdir().unwrap().keep();
+    let app = top.join("app");
+    let write = |name: &str, text: &str| {
+        let path = app.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    };
+    for name in READABLE_FILES {
+        write(name, "needle\r\n针 one\ntwo\n");
+    }
+    write(".gitignore", "build/\n*.log\n");
+    for name in FORBIDDEN_FILES {
+        write(name, &format!("needle {SECRET}\n"));
+    }
+    #[cfg(unix)]
+    for (link, target) in LINKS {
+        std::os::unix::fs::symlink(target, app.join(link)).unwrap();
+    }
+    top
+});
+
+static RUNTIME: LazyLock<Runtime> =
+    LazyLock::new(|| tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap());
+
+fn is_readable(name: &str) -> bool {
+    READABLE_FILES.contains(&name) || READABLE_FOLDERS.contains(&name)
+}
+
+/// Every file passes the guard before its name or its text is shown, so this one sees what would get out.
+struct Witness;
+
+#[async_trait::async_trait]
+impl Guard for Witness {
+    async fn read(&self, files: Vec<FileRead>) -> Result<Vec<std::result::Result<String, Refusal>>> {
+        let app = TOP.join("app").canonicalize().unwrap();
+        for file in &files {
+            // A replaced tool may be asked for what this disk does not have.
+            let Ok(real) = file.path.canonicalize() else { continue };
+            let name = real.strip_prefix(&app).ok().and_then(Path::to_str);
+            assert!(name.is_some_and(|name| is_readable(&name.replace('\\', "/"))), "{:?} is {real:?}", file.path);
+        }
+        NoGuard.read(files).await
+    }
+
+    async fn filter(&self, text: String) -> Result<String> {
+        Ok(text)
+    }
+}
+
+fn spelled(input: &[u8]) -> String {
+    let pieces: Vec<&str> = PIECES.split('|').collect();
+    let mut bytes = Vec::new();
+    for &byte in input {
+        match pieces.get(usize::from(byte).wrapping_sub(128)) {
+            Some(piece) => bytes.extend(piece.bytes()),
+            None => bytes.push(byte),
+        }
+    }
+    String::from_utf8_lossy(&bytes).replace("TOP", &TOP.to_string_lossy())
+}
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let [tool, flags, rest @ ..] = input else { return };
+    let is_raw_json = flags & 1 != 0;
+    let are_remote = flags & 2 != 0;
+    let is_through_a_link = cfg!(unix) && flags & 4 != 0;
+    let text = spelled(rest);
+    let project = Project::at(&TOP.join(if is_through_a_link { "alias" } else { "app" })).unwrap();
+
+    let mut paths = vec![text.clone()];
+    for citation in cited_in(&text) {
+        if let Reference::Path { path, .. } = Reference::parse(&citation) {
+            paths.push(path);
+        }
+    }
+    for path in paths {
+        if let Ok(name) = project.check(&path) {
+            assert!(is_readable(&name), "{path:?} is {name:?}");
+        }
+    }
+
+    let files = Files { project, are_remote, guard: Arc::new(Witness) };
+    let lookups = Lookups { conversation: Conversation::default(), query: Query::default(), files: Some(files) };
+    let well_formed = json!({ "ref": text, "path": text, "query": text, "pattern": text }).to_string();
+    let name = TOOLS[usize::from(*tool) % TOOLS.len()].into();
+    let call = ToolCall { name, arguments: if is_raw_json { text } else { well_formed } };
+    let Ok(lookup) = lookups.understand(&call) else { return };
+    let outcome = RUNTIME.block_on(lookups.run(&lookup, Size::limit(1000, usize::MAX), &mut Shown::default())).unwrap();
+    // A refusal repeats what was asked, and the fuzzer can learn the secret from this very comparison.
+    assert!(!outcome.text.contains(SECRET) || lookup.input.contains(SECRET), "{lookup:?}");
+});
