@@ -50,6 +50,9 @@ jobs:
       run:
         shell: bash
     steps:
+      # Some tests compare a checked-out file with generated text.
+      - if: runner.os == 'Windows'
+        run: git config --global core.autocrlf false
       - uses: actions/checkout@v6
       - uses: actions/setup-node@v6
         with:
@@ -66,7 +69,12 @@ jobs:
       # With no scripts, so that the binary under test is not built over and the runner's own Node runs it.
       - run: npm ci --ignore-scripts --no-bin-links
       - if: ${{ !endsWith(matrix.name, 'musl') }}
-        run: npm run test:library
+        run: |
+          npm run test:library
+          node --test --test-name-pattern="the library" __test__/lookups.test.mjs
+      # The rules for which files may be read depend on the system's paths and its disk.
+      - if: runner.os != 'Linux'
+        run: cargo test --locked
       - if: endsWith(matrix.name, 'musl')
         run: docker run --rm --volume "$PWD:/btw" --workdir /btw node:24-alpine npm run test:library
       - uses: actions/upload-artifact@v6
