@@ -3,10 +3,10 @@ import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
-/** Builds the addon with one of Cargo.toml's profiles, and gives the path of the shared library. */
-export function cargoArtifact({ program = "cargo", profile = "release", args = [], env = {} } = {}) {
+/** Builds the addon, and gives the path of the shared library. */
+export function cargoArtifact({ program = "cargo", args = [], env = {} } = {}) {
   // Cargo skips link-time optimisation if it also makes the rlib, which only the fuzz targets need.
-  const build = ["rustc", "--lib", "--crate-type=cdylib", `--profile=${profile}`, "--locked"];
+  const build = ["rustc", "--lib", "--crate-type=cdylib", "--release", "--locked"];
   // Cargo.toml says why macOS is left out. Windows keeps its symbols in another file.
   const strip = process.platform === "linux" ? { CARGO_PROFILE_RELEASE_STRIP: "symbols" } : {};
   const output = execFileSync(program, [...build, ...args, "--message-format=json-render-diagnostics"], {

@@ -32,11 +32,11 @@ function build(target) {
     args.push("-Zbuild-std");
     env.RUSTC_BOOTSTRAP = "1";
   }
-  const library = cargoArtifact({ program, profile: "dist", args, env });
+  const library = cargoArtifact({ program, args, env });
   const { size } = statSync(library);
   console.error(`${target}: ${size} bytes`);
   if (target.startsWith("linux") && size >= MAX_LINUX_BYTES) {
-    throw new Error(`The ${target} binary must be under ${MAX_LINUX_BYTES} bytes. See profile.dist in Cargo.toml.`);
+    throw new Error(`The ${target} binary must be under ${MAX_LINUX_BYTES} bytes. See profile.release in Cargo.toml.`);
   }
   copyFileSync(library, binary(target));
 }
