@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { privateTls } from "./support/network.mjs";
 import { setUp } from "./support/pi.mjs";
+import { APIS } from "./support/protocols.mjs";
 import { fixture, root } from "./support/system.mjs";
 import { KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
@@ -30,11 +31,13 @@ describe("warming up", { concurrency: 3 }, () => {
     });
   }
 
-  test("nothing is sent early over plain HTTP", async (t) => {
-    const pi = await setUp(t, { extensions: [root, fixture("through-pi.ts")] });
-    const terminal = await pi.terminal();
-    await terminal.submit("/btw why?");
-    await terminal.sees("not saved");
-    assert.deepEqual([pi.provider.warmUps.length, pi.provider.requests.length], [0, 1]);
-  });
+  for (const api of APIS) {
+    test(`${api}: nothing is sent early over plain HTTP`, async (t) => {
+      const pi = await setUp(t, { api, extensions: [root, fixture("through-pi.ts")] });
+      const terminal = await pi.terminal();
+      await terminal.submit("/btw why?");
+      await terminal.sees("not saved");
+      assert.deepEqual([pi.provider.warmUps.length, pi.provider.requests.length], [0, 1]);
+    });
+  }
 });

@@ -7,6 +7,8 @@ import { streamWithoutLogin } from "./versions.ts";
 const HEAD_START_MS = 100;
 const MAX_WAIT_MS = 1000;
 const GIVE_UP_MS = 10_000;
+/** What an SDK adds to it becomes a fragment. */
+const EMPTY_STREAM = "data:text/event-stream,data:{}%0A%0A#";
 
 const loadedApis = new Set<string>();
 let opening: { origin: string; since: number; done: Promise<unknown> } | undefined;
@@ -40,15 +42,18 @@ async function connect(origin: string): Promise<void> {
   }
 }
 
-/** pi imports a provider's SDK at its first request. This one has no key and no text, and ends before it is sent. */
+/**
+ * pi imports a provider's SDK, and V8 compiles it, at the first request. This one has no key and no text, and a
+ * `data:` URL answers it without any network.
+ */
 async function loadCodeFor(model: Model<Api>): Promise<void> {
   loadedApis.add(model.api);
-  const stop = (): never => {
-    throw new Error("Nothing is to be sent.");
+  // An older pi ignores `fetch`, and some providers take their address from the environment, so both are replaced.
+  const nowhere = { ...model, headers: undefined, baseUrl: EMPTY_STREAM };
+  const options = {
+    apiKey: "none",
+    maxRetries: 0,
+    fetch: (_url: unknown, init?: RequestInit) => fetch(EMPTY_STREAM, init),
   };
-  await streamWithoutLogin(
-    model,
-    { messages: [] },
-    { apiKey: "none", maxRetries: 0, onPayload: stop, fetch: stop },
-  ).result();
+  await streamWithoutLogin(nowhere, { messages: [] }, options).result();
 }

@@ -43,7 +43,12 @@ const watched = (shared[Symbol.for("@piex-dev/btw/main/2")] ??= new WeakMap());
 
 export const mainOf = (ctx: ExtensionContext): Main | undefined => watched.get(ctx.sessionManager);
 
-export const isPiAtLeast = (version: string): boolean => VERSION.localeCompare(version, "en", { numeric: true }) >= 0;
+const rank = (version: string): number => {
+  const [major = 0, minor = 0, patch = 0] = version.split(".").map((part) => parseInt(part, 10));
+  return (major * 1000 + minor) * 1000 + patch;
+};
+
+export const isPiAtLeast = (version: string): boolean => rank(VERSION) >= rank(version);
 
 export function watchMain(pi: ExtensionAPI): Main {
   const main: Main = { pi, state: { type: "idle" }, tools: new Map() };
