@@ -1,12 +1,13 @@
 // What a main request would hide, no side request sends; and other extensions' hooks can disturb nothing.
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 import { assistant, tool, user } from "./support/entries.mjs";
 import { setUp } from "./support/pi.mjs";
 import { APIS } from "./support/protocols.mjs";
 import { HOLD } from "./support/provider.mjs";
 import { SECRETS, assertNothingLeaks, withSecrets } from "./support/secrets.mjs";
-import { fixture, root } from "./support/system.mjs";
+import { fixture, root, write } from "./support/system.mjs";
 import { KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
 
@@ -44,6 +45,24 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
         assert.match(request.prompt, /\[REDACTED] then\nup-2/);
         assert.doesNotMatch(request.raw, SECRETS);
       }
+    });
+  }
+
+  for (const [hook, api] of [["context"], ...APIS.map((api) => ["before_provider_request", api])]) {
+    test(`a ${api ?? hook} redactor of tool results alone covers compacted history and files`, async (t) => {
+      const entries = [
+        ...tool("bash", { command: "cat old" }, "the old deploy token is made-up-key-old, on port 7431"),
+        user("chatter"),
+        { type: "compaction", summary: "Talked.", firstKeptEntryId: "e3", tokensBefore: 9 },
+        assistant("Done."),
+      ];
+      const script = [(call) => call.callTool("open", { ref: "notes.txt" })];
+      const pi = await withSecrets(t, { hook, api, entries, script, env: { REDACT_ONLY_RESULTS: "1" } });
+      write(join(pi.cwd, "AGENTS.md"), "Be brief.");
+      write(join(pi.cwd, "notes.txt"), "log in with made-up-key-file in region north");
+      await pi.rpc().btw("deploy token?");
+      assert.match(pi.provider.requests[1].prompt, /old deploy token is .*port 7431[^]*log in with .*region north/);
+      for (const request of pi.provider.requests) assert.doesNotMatch(request.raw, SECRETS);
     });
   }
 

@@ -39,7 +39,11 @@ pub enum HostCall {
         writes_cache: bool,
     },
     /// Pass these through the context and payload hooks, after the real conversation. Reply `filtered`.
-    Filter { texts: Vec<String> },
+    Filter {
+        texts: Vec<String>,
+        /// The positions of those that a tool gave. They are shown a second time, as a tool's result.
+        tool_results: Vec<usize>,
+    },
     /// Pass running tools' output through the `tool_result` hooks. Reply `outputs`.
     FilterOutputs { outputs: Vec<ToolOutput> },
     /// Put each file to the `tool_call` and `tool_result` hooks as a `read`. Reply `files`.
@@ -85,6 +89,7 @@ pub enum HostReply {
     /// Null for a text that a hook removed.
     Filtered {
         texts: Vec<Option<String>>,
+        as_results: Vec<FilteredResult>,
         changes: Vec<Change>,
     },
     Outputs {
@@ -114,6 +119,15 @@ pub struct Ending {
     /// pi's verdicts. An older pi has no second one.
     pub is_overflow: bool,
     pub is_retryable: Option<bool>,
+}
+
+/// A text that the hooks changed in another way as a tool's result than as the user's words.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(deny_unknown_fields)]
+pub struct FilteredResult {
+    pub index: usize,
+    pub text: String,
 }
 
 /// What the context hooks did to one message of the real conversation.

@@ -123,7 +123,7 @@ export class Bridge {
     if (!hooks) throw new Error("Other extensions' hooks are out of reach.");
     switch (call.type) {
       case "filter":
-        return reply(await filter(ctx, hooks, target.model, call.texts));
+        return reply(await filter(ctx, hooks, target.model, call));
       case "filterOutputs":
         return reply(await filterOutputs(ctx, hooks, call.outputs));
       case "read":

@@ -1,4 +1,4 @@
-// Passes whole texts through other extensions' context and payload hooks, in the shapes that those expect.
+// Passes whole texts through other extensions' context and payload hooks.
 import { isDeepStrictEqual } from "node:util";
 import * as ai from "@earendil-works/pi-ai";
 import type { Api, Message, Model } from "@earendil-works/pi-ai";
@@ -8,7 +8,8 @@ import {
   type SessionEntry,
   buildSessionContext,
 } from "@earendil-works/pi-coding-agent";
-import type { Change, HostReply } from "./protocol.ts";
+import { type Carried, messagesFor, payloadFor } from "./carriers.ts";
+import type { Change, HostCall, HostReply } from "./protocol.ts";
 import type { Hooks } from "./runner.ts";
 import { isPiAtLeast, mainOf } from "./watch.ts";
 
@@ -18,30 +19,41 @@ export async function filter(
   ctx: ExtensionContext,
   hooks: Hooks,
   model: Model<Api>,
-  given: string[],
+  call: HostCall & { type: "filter" },
 ): Promise<HostReply> {
-  const marks = new Marks();
+  const [textMarks, resultMarks, systemMarks] = [new Marks(), new Marks(), new Marks()];
   const changes: Change[] = [];
   const systemPrompt = ctx.getSystemPrompt();
-  let texts: (string | null)[] = given;
+  let texts: (string | null)[] = call.texts;
+  let results = call.toolResults.map((index) => texts[index] ?? null);
+
+  const carried = (): Carried => ({ texts: textMarks.around(texts), results: resultMarks.around(results) });
+  const takeBack = (returned: unknown): void => {
+    texts = textMarks.findIn(returned, texts.length);
+    // A result that one hook has pruned is still to be shown to the next.
+    results = resultMarks.findIn(returned, results.length).map((text, at) => text ?? results[at] ?? null);
+  };
 
   if (hooks.has("context", "context_with_system")) {
     // A pruner keeps notes on the conversation that it is shown, so it must be shown the real one.
     const branch = ctx.sessionManager.getBranch();
     const real = withSystemPrompt(ctx, buildSessionContext(branch).messages);
-    const content = marks.around(texts).map((text) => ({ type: "text" as const, text }));
-    const ours: AgentMessage = { role: "user", content, timestamp: Date.now() };
-    const returned = await hooks.run((runner) => runner.emitContext([...real, ours]));
-    texts = marks.findIn(returned, texts.length);
+    const returned = await hooks.run((runner) => runner.emitContext([...real, ...messagesFor(model, carried())]));
+    takeBack(returned);
     changes.push(...changesTo(real, returned, branch), ...systemChange(promptIn(real), promptIn(returned)));
   }
   if (hooks.has("before_provider_request")) {
-    const payload = payloadFor(model, marks.around([...texts, systemPrompt]));
+    const payload = payloadFor(model, systemMarks.around([systemPrompt]).join(), carried());
     const returned = await hooks.run((runner) => runner.emitBeforeProviderRequest(payload));
-    texts = marks.findIn(returned, texts.length + 1);
-    changes.push(...systemChange(systemPrompt, texts.pop() ?? ""));
+    takeBack(returned);
+    changes.push(...systemChange(systemPrompt, systemMarks.findIn(returned, 1)[0] ?? ""));
   }
-  return { type: "filtered", texts, changes };
+
+  const asResults = call.toolResults.flatMap((index, at) => {
+    const text = results[at];
+    return typeof text === "string" && text !== texts[index] && text !== call.texts[index] ? [{ index, text }] : [];
+  });
+  return { type: "filtered", texts, asResults, changes };
 }
 
 /** Hooks merge, move, cut and add to what they are given, so each text carries its number with it. */
@@ -146,28 +158,4 @@ function entryIds(branch: SessionEntry[]): (message: AgentMessage) => string | u
     else ids.set(keyOf({ ...entry, role: roles[entry.type], timestamp: Date.parse(entry.timestamp) }), entry.id);
   }
   return (message) => ids.get(message) ?? ids.get(keyOf(message));
-}
-
-/**
- * A request's body, with the last of `texts` as its system prompt. It is never sent. pi cannot be asked to build it,
- * since an extension's provider may send what it is given without showing it to any hook.
- */
-function payloadFor({ id, api }: Model<Api>, texts: string[]): object {
-  const system = texts.at(-1);
-  const user = (type?: string): object[] => texts.slice(0, -1).map((text) => (type ? { type, text } : { text }));
-  if (api.startsWith("google")) {
-    return { model: id, contents: [{ role: "user", parts: user() }], config: { systemInstruction: system } };
-  }
-  if (api.startsWith("bedrock")) {
-    return { modelId: id, system: [{ text: system }], messages: [{ role: "user", content: user() }] };
-  }
-  const systemMessage = { role: "system", content: system };
-  if (api.endsWith("responses")) {
-    return { model: id, stream: true, input: [systemMessage, { role: "user", content: user("input_text") }] };
-  }
-  const message = { role: "user", content: user("text") };
-  if (api === "anthropic-messages") {
-    return { model: id, stream: true, system: [{ type: "text", text: system }], messages: [message] };
-  }
-  return { model: id, stream: true, messages: [systemMessage, message] };
 }

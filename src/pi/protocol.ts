@@ -114,6 +114,11 @@ export type FileRead = { path: string, content: FileContent, };
 
 export type FileResult = { "type": "text", text: string, } | { "type": "blocked", } | { "type": "failed", };
 
+/**
+ * A text that the hooks changed in another way as a tool's result than as the user's words.
+ */
+export type FilteredResult = { index: number, text: string, };
+
 export type FoundModel = { model: PiModel<Api>, hasCredentials: boolean, 
 /**
  * Null when pi could not resolve them. Its own request will then say why.
@@ -154,9 +159,13 @@ prefix: Transcript | null, system: string, tools: Array<Tool>, mustAnswer: boole
 /**
  * It needs the main conversation's cache, and so its session id.
  */
-sharesCache: boolean, writesCache: boolean, } | { "type": "filter", texts: Array<string>, } | { "type": "filterOutputs", outputs: Array<ToolOutput>, } | { "type": "read", files: Array<FileRead>, } | { "type": "loadImage", path: string, } | { "type": "warmUp", origin: string | null, };
+sharesCache: boolean, writesCache: boolean, } | { "type": "filter", texts: Array<string>, 
+/**
+ * The positions of those that a tool gave. They are shown a second time, as a tool's result.
+ */
+toolResults: Array<number>, } | { "type": "filterOutputs", outputs: Array<ToolOutput>, } | { "type": "read", files: Array<FileRead>, } | { "type": "loadImage", path: string, } | { "type": "warmUp", origin: string | null, };
 
-export type HostReply = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "alive", } | { "type": "thinking", text: string, } | { "type": "text", text: string, startsBlock: boolean, } | { "type": "end", ending: Ending, } | { "type": "filtered", texts: Array<string | null>, changes: Array<Change>, } | { "type": "outputs", texts: Array<string>, } | { "type": "files", results: Array<FileResult>, } | { "type": "image", image: Part | null, } | { "type": "hookRefused", whatHappened: string, };
+export type HostReply = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "alive", } | { "type": "thinking", text: string, } | { "type": "text", text: string, startsBlock: boolean, } | { "type": "end", ending: Ending, } | { "type": "filtered", texts: Array<string | null>, asResults: Array<FilteredResult>, changes: Array<Change>, } | { "type": "outputs", texts: Array<string>, } | { "type": "files", results: Array<FileResult>, } | { "type": "image", image: Part | null, } | { "type": "hookRefused", whatHappened: string, };
 
 export type Input = { "type": "command", ticket: number, arguments: string, 
 /**

@@ -94,6 +94,10 @@ impl Entry {
         self.holds(Kind::Extension)
     }
 
+    pub fn is_tool_result(&self) -> bool {
+        self.holds(Kind::Result)
+    }
+
     pub(super) fn holds(&self, kind: Kind) -> bool {
         self.blocks.iter().any(|block| block.kind == kind)
     }

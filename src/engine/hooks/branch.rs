@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::hiding::{finished_length, hidden_words, without};
-use super::{Hooked, Hooks, refused};
+use super::{Hooked, Hooks, Text, refused};
 use crate::ask::Progress;
 use crate::context::{Conversation, Entry};
 use crate::engine::host::Change;
@@ -41,7 +41,7 @@ pub struct FilteredBranch {
 }
 
 /// Texts that stand or fall together: an entry's, or the question's.
-type Group<'a> = Vec<&'a str>;
+type Group<'a> = Vec<Text<'a>>;
 
 impl FilteredBranch {
     /// Characters that the next question would have to filter.
@@ -75,10 +75,13 @@ impl FilteredBranch {
         let new = &branch[self.conversation.entry_count()..];
         let in_flight: Vec<&Entry> = material.streaming.iter().chain(&material.running).collect();
 
-        let mut groups: Vec<Group> = vec![asked_texts(&material.question), vec![&material.system_prompt]];
-        groups.extend(material.question.history.iter().map(|turn| vec![turn.question.as_str(), &turn.answer]));
-        groups.extend(in_flight.iter().map(|entry| entry.texts()));
-        groups.extend(new.iter().map(|entry| entry.texts()));
+        let mut groups: Vec<Group> =
+            vec![asked_texts(&material.question), vec![Text::written(&material.system_prompt)]];
+        for turn in &material.question.history {
+            groups.push(vec![Text::written(&turn.question), Text::written(&turn.answer)]);
+        }
+        groups.extend(in_flight.iter().map(|entry| texts_of(entry)));
+        groups.extend(new.iter().map(|entry| texts_of(entry)));
         let (filtered, changes) = pass_groups(hooks, &groups).await?;
         let changes = Changes::of(&changes);
         if self.conversation.entries().iter().any(|entry| changes.still_shows(entry)) {
@@ -148,13 +151,18 @@ async fn pass_groups(hooks: &Hooks, groups: &[Group<'_>]) -> Result<(Vec<Option<
     Ok((filtered, changes))
 }
 
+fn texts_of(entry: &Entry) -> Group<'_> {
+    let is_from_tool = entry.is_tool_result();
+    entry.texts().into_iter().map(|words| Text { words, is_from_tool }).collect()
+}
+
 /// The question, and each attachment's name and text.
 fn asked_texts(question: &Question) -> Group<'_> {
-    let mut texts = vec![question.text.as_str()];
+    let mut texts = vec![Text::written(&question.text)];
     for attachment in &question.attachments {
-        texts.push(&attachment.name);
+        texts.push(Text::written(&attachment.name));
         if let Part::Text { text } = attachment.content.as_ref() {
-            texts.push(text);
+            texts.push(Text::written(text));
         }
     }
     texts

@@ -4,7 +4,7 @@
 mod branch;
 mod hiding;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 pub use branch::{FilteredBranch, Material};
 use serde::Deserialize;
@@ -98,6 +98,22 @@ pub struct Hooks {
     pub facts: HookFacts,
 }
 
+#[derive(Clone, Copy)]
+struct Text<'a> {
+    words: &'a str,
+    is_from_tool: bool,
+}
+
+impl<'a> Text<'a> {
+    fn written(words: &'a str) -> Self {
+        Self { words, is_from_tool: false }
+    }
+
+    fn from_tool(words: &'a str) -> Self {
+        Self { words, is_from_tool: true }
+    }
+}
+
 /// What one pass through the context and payload hooks gave.
 struct Pass {
     /// None for a text that a hook removed.
@@ -125,7 +141,7 @@ impl Hooks {
                 tools.iter().map(|tool| ToolOutput { call_id: tool.call_id.clone(), text: tool.output.clone() });
             match self.host.ask(HostCall::FilterOutputs { outputs: outputs.collect() }).await? {
                 HostReply::Outputs { texts } if texts.len() == tools.len() => texts,
-                _ => return Err(unexpected()),
+                _ => return Err(too_large()),
             }
         };
         for (tool, text) in tools.iter_mut().zip(texts) {
@@ -135,21 +151,33 @@ impl Hooks {
     }
 
     /// Equal texts, such as a tool's name, go only once.
-    async fn pass(&self, texts: &[&str]) -> Result<Pass> {
+    async fn pass(&self, texts: &[Text<'_>]) -> Result<Pass> {
         let mut places: HashMap<&str, usize> = HashMap::new();
         let mut distinct = Vec::new();
-        for &text in texts {
-            places.entry(text).or_insert_with(|| {
-                distinct.push(text.to_owned());
+        let mut tool_results = BTreeSet::new();
+        for text in texts {
+            let place = *places.entry(text.words).or_insert_with(|| {
+                distinct.push(text.words.to_owned());
                 distinct.len() - 1
             });
-        }
-        match self.host.ask(HostCall::Filter { texts: distinct }).await? {
-            HostReply::Filtered { texts: filtered, changes } if filtered.len() == places.len() => {
-                Ok(Pass { texts: texts.iter().map(|text| filtered[places[text]].clone()).collect(), changes })
+            if text.is_from_tool {
+                tool_results.insert(place);
             }
-            _ => Err(unexpected()),
         }
+
+        let call = HostCall::Filter { texts: distinct, tool_results: tool_results.into_iter().collect() };
+        let HostReply::Filtered { texts: mut filtered, as_results, changes } = self.host.ask(call).await? else {
+            return Err(too_large());
+        };
+        if filtered.len() != places.len() {
+            return Err(too_large());
+        }
+        for result in as_results {
+            if let Some(Some(text)) = filtered.get_mut(result.index) {
+                *text = hiding::without(text, &hiding::hidden_words(text, &result.text));
+            }
+        }
+        Ok(Pass { texts: texts.iter().map(|text| filtered[places[text.words]].clone()).collect(), changes })
     }
 }
 
@@ -163,7 +191,7 @@ impl Guard for Hooks {
         let has_content = files.iter().any(|file| file.content != FileContent::None);
         let results = match self.host.ask(HostCall::Read { files }).await? {
             HostReply::Files { results } if results.len() == count => results,
-            _ => return Err(unexpected()),
+            _ => return Err(too_large()),
         };
         let verdict = |result| match result {
             FileResult::Text { text } => Ok(text),
@@ -173,7 +201,8 @@ impl Guard for Hooks {
         };
         let mut results: Vec<_> = results.into_iter().map(verdict).collect();
         if has_content && self.facts.filters_text() && results.iter().any(|result| result.is_ok()) {
-            let filtered = self.pass(&results.iter().flatten().map(String::as_str).collect::<Vec<_>>()).await?.texts;
+            let texts: Vec<Text> = results.iter().flatten().map(|text| Text::from_tool(text)).collect();
+            let filtered = self.pass(&texts).await?.texts;
             for (result, text) in results.iter_mut().filter(|result| result.is_ok()).zip(filtered) {
                 *result = text.ok_or_else(|| "is hidden by another extension".into());
             }
@@ -185,7 +214,7 @@ impl Guard for Hooks {
         if !self.facts.filters_text() || text.is_empty() {
             return Ok(text);
         }
-        Ok(self.pass(&[&text]).await?.texts.remove(0).unwrap_or_default())
+        Ok(self.pass(&[Text::from_tool(&text)]).await?.texts.remove(0).unwrap_or_default())
     }
 }
 
@@ -197,6 +226,7 @@ pub fn refused(what_happened: &str) -> Failure {
     )
 }
 
-fn unexpected() -> Failure {
+/// A reply that is too large to copy from JavaScript arrives with its lists cut short.
+fn too_large() -> Failure {
     Failure::new(Code::TooLarge, "The conversation is too large to pass through other extensions' hooks.")
 }
