@@ -7,6 +7,7 @@ pub mod engine;
 pub mod failure;
 pub mod http;
 pub mod library;
+pub mod lock;
 pub mod lookup;
 pub mod model;
 pub mod printable;

@@ -75,6 +75,4 @@ pub fn context_room(window: usize) -> usize {
 }
 
 #[cfg(test)]
-pub mod scripted;
-#[cfg(test)]
 mod tests;

@@ -14,14 +14,14 @@ use super::transport::{Prompt, ToolCall};
 use crate::failure::{Code, Failure, Result};
 use crate::model::Usage;
 
-pub struct Reply {
+pub struct Round {
     pub stop_reason: StopReason,
     pub tool_calls: Vec<ToolCall>,
     pub usage: Usage,
 }
 
 impl Asking<'_> {
-    pub(super) async fn request(&mut self) -> Result<Reply> {
+    pub(super) async fn request(&mut self) -> Result<Round> {
         let mut retries = 0;
         loop {
             let prompt = self.prompt();
@@ -72,7 +72,7 @@ impl Asking<'_> {
     }
 
     /// Adds the reply's text and usage to the answer's, however it ends.
-    async fn send(&mut self, prompt: &Prompt) -> Result<Reply> {
+    async fn send(&mut self, prompt: &Prompt) -> Result<Round> {
         let target = self.planner.target.clone();
         let secrets = Secrets::of(&target);
         let sent = Box::new(Sent { prompt: prompt.clone(), secrets: secrets.clone() });
@@ -105,7 +105,7 @@ impl Asking<'_> {
         match outcome.and_then(|()| verdict(&draft, prompt.max_tokens.unwrap_or(target.model.max_tokens))) {
             Ok(stop_reason) => {
                 self.note_cache_miss(&usage);
-                Ok(Reply { stop_reason, tool_calls: draft.tool_calls, usage })
+                Ok(Round { stop_reason, tool_calls: draft.tool_calls, usage })
             }
             Err(failure) => Err(Failure { message: draft.secrets.mask_error(&failure.message), ..failure }),
         }

@@ -7,7 +7,7 @@ use super::answer::{Answer, OnProgress, Progress, StopReason};
 use super::follow_up::Continuation;
 use super::lessons::Lessons;
 use super::plan::{Plan, Planner};
-use super::request::Reply;
+use super::request::Round;
 use super::transport::{Prompt, ToolCall};
 use super::{Job, Transports, fault, prompt, window};
 use crate::context::Size;
@@ -116,7 +116,7 @@ impl<'a> Asking<'a> {
     async fn run(&mut self) -> Result<StopReason> {
         loop {
             let sent_at = Instant::now();
-            let Reply { stop_reason, tool_calls, usage } = self.request().await?;
+            let Round { stop_reason, tool_calls, usage } = self.request().await?;
             if tool_calls.is_empty() {
                 self.offer_continuation(usage, sent_at);
                 return Ok(stop_reason);
@@ -155,9 +155,9 @@ impl<'a> Asking<'a> {
             // What an earlier call has not used goes to the later ones.
             let share = (round - Size::of(&results)).share(1. / (served - index) as f32);
             let limit = share - Size::of(&lookup.input) - Size::limit(CALL_OVERHEAD_CHARS, CALL_OVERHEAD_CHARS / 3);
-            let outcome = lookups.run(&lookup, limit, &mut self.plan.shown).await?;
-            results += &prompt::lookup(lookup.tool.name(), &lookup.input, &outcome.text);
-            lookup.sources = outcome.sources;
+            let findings = lookups.run(&lookup, limit, &mut self.plan.shown).await?;
+            results += &prompt::lookup(lookup.tool.name(), &lookup.input, &findings.text);
+            lookup.sources = findings.sources;
             self.looked_at.push(lookup);
         }
         if calls.len() > MAX_CALLS {

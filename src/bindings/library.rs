@@ -3,7 +3,7 @@
 use napi::bindgen_prelude::*;
 use napi_derive::napi;
 
-use super::job::{Job, OnDelta};
+use super::call::{Call, OnDelta};
 use super::value::{Js, returned};
 use crate::context::{self, Field};
 use crate::failure::{self, Failure};
@@ -31,12 +31,14 @@ impl Conversation {
         // JavaScript's collector cannot see how large this is, so it must not be left for it to free.
         let conversation = std::mem::take(&mut self.0);
         let options = Js(options);
-        let (job, promise) = Job::new(env, options.get(c"signal"))?;
+        let (call, promise) = Call::new(env, options.get(c"signal"))?;
         match options.parse::<Option<_>>("options") {
             Ok(options) => {
-                job.run(env, None, |_| library::build_conversation_context(conversation, options.unwrap_or_default()))?;
+                call.run(env, None, |_| {
+                    library::build_conversation_context(conversation, options.unwrap_or_default())
+                })?;
             }
-            Err(failure) => job.fail(env, &failure)?,
+            Err(failure) => call.fail(env, &failure)?,
         }
         Ok(promise)
     }
@@ -50,12 +52,12 @@ pub fn complete_side_question<'a>(
 ) -> Result<Object<'a>> {
     let request = Js(request);
     let conversation = entries.map(|entries| std::mem::take(&mut entries.0));
-    let (job, promise) = Job::new(env, request.get(c"signal"))?;
+    let (call, promise) = Call::new(env, request.get(c"signal"))?;
     match (request.parse("request"), on_delta(request)) {
-        (Ok(request), Ok(on_delta)) => job.run(env, on_delta, |reporter| async move {
+        (Ok(request), Ok(on_delta)) => call.run(env, on_delta, |reporter| async move {
             library::complete_side_question(request, conversation, &reporter).await
         })?,
-        (Err(failure), _) | (_, Err(failure)) => job.fail(env, &failure)?,
+        (Err(failure), _) | (_, Err(failure)) => call.fail(env, &failure)?,
     }
     Ok(promise)
 }

@@ -1,7 +1,7 @@
 //! The only Rust that knows N-API. It converts and nothing else. `pi/addon.ts` declares what is exported.
 
+mod call;
 mod engine;
-mod job;
 mod library;
 mod value;
 

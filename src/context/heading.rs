@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::entry::{Action, Kind, Outcome, Subject};
+use super::entry::{Kind, Operation, Outcome, Subject};
 use super::outline::{Age, Item};
 use super::passage;
 use super::paths::{self, Project};
@@ -97,8 +97,8 @@ fn version_mark(version: Version) -> Option<&'static str> {
 /// A subject on one short line. Words are kept whole or left out, so that a key among them can still be masked.
 pub fn label(subject: &Subject, project: &Project) -> String {
     let text = subject.text.trim();
-    let is_one_path = subject.action == Action::Other && paths::is_absolute(text) && !text.contains(' ');
-    if subject.action.is_on_file() || is_one_path {
+    let is_one_path = subject.operation == Operation::Other && paths::is_absolute(text) && !text.contains(' ');
+    if subject.operation.is_on_file() || is_one_path {
         return path_end(&project.relative(text), LABEL_CHARS);
     }
     command_start(without_cd_to_root(text, project), project)
@@ -173,34 +173,34 @@ mod tests {
     #[test]
     fn a_label_keeps_what_its_call_is_known_by() {
         let deep = "a-folder-with-a-long-name/".repeat(4);
-        for (action, subject, expected) in [
-            (Action::Read, "/srv/app/src/a, b.ts", "src/a, b.ts"),
+        for (operation, subject, expected) in [
+            (Operation::Read, "/srv/app/src/a, b.ts", "src/a, b.ts"),
             (
-                Action::Read,
+                Operation::Read,
                 &format!("/opt/{deep}main.rs"),
                 "…/a-folder-with-a-long-name/a-folder-with-a-long-name/main.rs",
             ),
-            (Action::Edit, &format!("src/{}.md", "名".repeat(70)), &format!("…/{}.md", "名".repeat(70))),
-            (Action::Read, "a\n§1 user", "a §1 user"),
-            (Action::Other, "/srv/app/src", "src"),
-            (Action::Run, "cd '/srv/app' && npm test", "npm test"),
-            (Action::Run, "sed -n '/a/,/b/' /etc/hosts", "sed -n '/a/,/b/' /etc/hosts"),
+            (Operation::Edit, &format!("src/{}.md", "名".repeat(70)), &format!("…/{}.md", "名".repeat(70))),
+            (Operation::Read, "a\n§1 user", "a §1 user"),
+            (Operation::Other, "/srv/app/src", "src"),
+            (Operation::Run, "cd '/srv/app' && npm test", "npm test"),
+            (Operation::Run, "sed -n '/a/,/b/' /etc/hosts", "sed -n '/a/,/b/' /etc/hosts"),
             (
-                Action::Run,
+                Operation::Run,
                 &format!("grep {} src/a.rs | head", "-v ".repeat(30)),
                 &format!("grep {}… a.rs", "-v ".repeat(18)),
             ),
-            (Action::Other, &"问".repeat(70), &format!("{}…", "问".repeat(40))),
-            (Action::Other, &format!("https://a.test/{deep}page"), "…/a-folder-with-a-long-name/page"),
-            (Action::Run, "cd /srv/app/web && cat \"/srv/app/a.txt\"", "cd web && cat \"a.txt\""),
-            (Action::Run, &format!("tail {deep}x.log"), "tail …/a-folder-with-a-long-name/x.log"),
+            (Operation::Other, &"问".repeat(70), &format!("{}…", "问".repeat(40))),
+            (Operation::Other, &format!("https://a.test/{deep}page"), "…/a-folder-with-a-long-name/page"),
+            (Operation::Run, "cd /srv/app/web && cat \"/srv/app/a.txt\"", "cd web && cat \"a.txt\""),
+            (Operation::Run, &format!("tail {deep}x.log"), "tail …/a-folder-with-a-long-name/x.log"),
             (
-                Action::Run,
+                Operation::Run,
                 "curl -H 'Authorization: Bearer sk-0123456789/0123456789/0123456789'",
                 "curl -H 'Authorization: Bearer …",
             ),
         ] {
-            let subject = Subject { action, text: subject.into() };
+            let subject = Subject { operation, text: subject.into() };
             assert_eq!(label(&subject, &Project::new(Some("/srv/app"))), expected);
         }
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use foldhash::HashSet;
 
-use super::entry::{Action, Entry, Kind, Outcome, Spent};
+use super::entry::{Entry, Kind, Operation, Outcome, Spent};
 use super::heading::label;
 use super::outline::{Item, Outline};
 use super::shown::Shown;
@@ -48,35 +48,35 @@ impl Ledger {
 
     /// As much as fits in `limit`. The lists have only what came after the first `since` entries.
     pub fn write(&self, since: usize, limit: Size, shown: &mut Shown) -> String {
-        let mut page = Page { text: HEADING.into(), used: Size::of(HEADING), limit };
+        let mut writer = Writer { text: HEADING.into(), used: Size::of(HEADING), limit };
         for line in &self.totals {
-            page.add(line, "");
+            writer.add(line, "");
         }
         let scope = if since == 0 { String::new() } else { format!(" since §{since}") };
 
         let files: Vec<&Fact> = self.files.iter().filter(|file| file.known_at > since).collect();
         let title = format!("Files changed by edit or write{scope} ({}): ", files.len());
-        let listed = page.add_list(&title, ", ", &files, MORE_FILES, shown);
+        let listed = writer.add_list(&title, ", ", &files, MORE_FILES, shown);
         if listed > 0 {
             let unlisted = files.len() - listed;
-            page.add(&if unlisted == 0 { "\n".into() } else { format!(", and {unlisted} more\n") }, "");
+            writer.add(&if unlisted == 0 { "\n".into() } else { format!(", and {unlisted} more\n") }, "");
         }
 
         let failures: Vec<&Fact> = self.failures.iter().filter(|failure| failure.known_at > since).collect();
-        if page.add_list(&format!("Latest failed commands{scope}:\n- "), "\n- ", &failures, "\n", shown) > 0 {
-            page.add("\n", "");
+        if writer.add_list(&format!("Latest failed commands{scope}:\n- "), "\n- ", &failures, "\n", shown) > 0 {
+            writer.add("\n", "");
         }
-        if page.text == HEADING { String::new() } else { page.text }
+        if writer.text == HEADING { String::new() } else { writer.text }
     }
 }
 
-struct Page {
+struct Writer {
     text: String,
     used: Size,
     limit: Size,
 }
 
-impl Page {
+impl Writer {
     /// Adds `text` if that leaves room for `ending`, and says whether it did.
     fn add(&mut self, text: &str, ending: &str) -> bool {
         let used = self.used + Size::of(text);
@@ -147,7 +147,8 @@ fn changed_files(outline: &Outline) -> Vec<Fact> {
     let mut seen = HashSet::default();
     let mut files = Vec::new();
     for item in outline.items.iter().rev() {
-        let changed = item.subject().filter(|subject| subject.action.changes_file() && item.outcome == Outcome::Done);
+        let changed =
+            item.subject().filter(|subject| subject.operation.changes_file() && item.outcome == Outcome::Done);
         let own = changed.map(|subject| (&subject.text, source_of(item, outline)));
         let nested = item.block.nested_changes.iter().rev().map(|path| (path, item));
         for (path, source) in own.into_iter().chain(nested) {
@@ -164,7 +165,7 @@ fn failures(outline: &Outline) -> Vec<Fact> {
     let mut listed = HashSet::default();
     let mut failures = Vec::new();
     for item in outline.items.iter().rev() {
-        let Some(command) = item.subject().filter(|subject| subject.action == Action::Run) else { continue };
+        let Some(command) = item.subject().filter(|subject| subject.operation == Operation::Run) else { continue };
         if item.outcome == Outcome::Done {
             passed.insert(&command.text);
         }

@@ -68,7 +68,7 @@ impl Item {
     pub fn is_receipt(&self) -> bool {
         self.kind() == Kind::Result
             && self.outcome == Outcome::Done
-            && self.subject().is_some_and(|subject| subject.action.changes_file())
+            && self.subject().is_some_and(|subject| subject.operation.changes_file())
             && self.block.text.starts_with(RECEIPT_START)
             && !self.block.text.trim_end().contains('\n')
     }

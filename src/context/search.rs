@@ -11,7 +11,7 @@ use super::matching::best;
 use super::selection::Selection;
 use super::shown::Shown;
 use super::size::Size;
-use super::wanted::{Found, Wanted};
+use super::wanted::{TermBits, Wanted};
 
 /// What a word adds for being within each of three reaches of an excerpt: its call, its neighbours, its stretch. A
 /// word in the excerpt itself is within all three, and adds 1 besides. Recall is level from 0.3 to 1.
@@ -92,7 +92,7 @@ impl<'a> Search<'a> {
 }
 
 /// Neighbours and stretches run on across items, since a reply need not repeat the words that it answers.
-fn score(wanted: &Wanted, found: &[Found], at: usize, in_call: Found) -> f32 {
+fn score(wanted: &Wanted, found: &[TermBits], at: usize, in_call: TermBits) -> f32 {
     let within = |reach| union(found, around(at, reach, &(0..found.len())));
     let nearby = [found[at] | in_call, within(1), within(STRETCH) | in_call];
     wanted.weigh(found[at]) + NEARBY * nearby.into_iter().map(|words| wanted.weigh(words)).sum::<f32>()
@@ -103,6 +103,6 @@ fn around(at: usize, reach: usize, bounds: &Range<usize>) -> Range<usize> {
     at.saturating_sub(reach).max(bounds.start)..(at + reach + 1).min(bounds.end)
 }
 
-fn union(found: &[Found], range: Range<usize>) -> Found {
+fn union(found: &[TermBits], range: Range<usize>) -> TermBits {
     found[range].iter().fold(0, |all, one| all | one)
 }

@@ -22,9 +22,9 @@ impl Conversation {
         *shown = Shown::default();
         let mut index = self.index(query);
         let matches = Matches::new(&mut index.corpus, query);
-        let frame = self.frame(&index, query, limit, Some(0), shown);
-        let selection = pack::snapshot(&index, &matches, frame.for_branch);
-        frame.write(&selection, shown)
+        let framing = self.framing(&index, query, limit, Some(0), shown);
+        let selection = pack::snapshot(&index, &matches, framing.for_branch);
+        framing.write(&selection, shown)
     }
 
     /// What a prefix that ends before entry `end` lacks; empty when it lacks nothing. `shown` starts afresh with
@@ -39,9 +39,9 @@ impl Conversation {
         let mut index = self.index(query);
         let matches = Matches::new(&mut index.corpus, query);
         // Until a compaction, the prefix itself shows every change and every failure.
-        let frame = self.frame(&index, query, limit, is_compacted.then_some(0), shown);
-        let selection = pack::supplement(&index, &matches, end, frame.for_branch);
-        frame.write(&selection, shown)
+        let framing = self.framing(&index, query, limit, is_compacted.then_some(0), shown);
+        let selection = pack::supplement(&index, &matches, end, framing.for_branch);
+        framing.write(&selection, shown)
     }
 
     /// What to add for a follow-up that repeats all that is `shown`: what happened since, and what closely matches
@@ -52,10 +52,10 @@ impl Conversation {
         // The thread's words have had their turn.
         let words = Wanted::new(&mut index.corpus, &[(&query.question, 1.)]);
         let has_grown = self.size_from(told).chars > 0;
-        let frame = self.frame(&index, query, limit, has_grown.then_some(told), shown);
+        let framing = self.framing(&index, query, limit, has_grown.then_some(told), shown);
         let search = Search::new(&index.corpus, &words, shown);
-        let selection = pack::update(&index.corpus, &search, told, frame.for_branch);
-        frame.write(&selection, shown)
+        let selection = pack::update(&index.corpus, &search, told, framing.for_branch);
+        framing.write(&selection, shown)
     }
 
     /// False when the branch has moved, or an entry that was shown has since been edited out or replaced.
@@ -64,14 +64,14 @@ impl Conversation {
     }
 
     /// With `ledger_since`, there is a ledger of what came after that many entries.
-    fn frame(
+    fn framing(
         &self,
         index: &Index,
         query: &Query,
         limit: Size,
         ledger_since: Option<usize>,
         shown: &mut Shown,
-    ) -> Frame {
+    ) -> Framing {
         let preface = Some(self.preface(shown.told_through)).filter(|preface| Size::of(preface).fits(limit));
         let preface = preface.unwrap_or_default();
         shown.follow(&self.branch);
@@ -81,7 +81,7 @@ impl Conversation {
         let room = room - Size::of(&ledger);
         let in_flight = InFlight::new(query, &index.corpus.outline);
         let for_branch = room - in_flight.select(room.share(IN_FLIGHT), shown).used;
-        Frame { preface, ledger, in_flight, room, for_branch }
+        Framing { preface, ledger, in_flight, room, for_branch }
     }
 
     /// For a model that has been told of the first `told` entries.
@@ -98,7 +98,7 @@ impl Conversation {
 }
 
 /// What stands around the excerpts of the branch.
-struct Frame {
+struct Framing {
     preface: String,
     ledger: String,
     in_flight: InFlight,
@@ -108,7 +108,7 @@ struct Frame {
     for_branch: Size,
 }
 
-impl Frame {
+impl Framing {
     fn write(&self, selection: &Selection, shown: &mut Shown) -> String {
         let excerpts = selection.write(shown);
         let in_flight = self.in_flight.select(self.room - Size::of(&excerpts), shown).write(shown);

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::entry::{Action, Kind, Outcome};
+use super::entry::{Kind, Operation, Outcome};
 use super::outline::Item;
 use super::paths::Project;
 
@@ -33,15 +33,15 @@ pub fn mark(items: &mut [Item], project: &Project) {
         for path in &item.block.nested_changes {
             files.entry(project.identity(path)).or_default().is_changed = true;
         }
-        let Some((action, path)) = file_shown(item) else { continue };
+        let Some((operation, path)) = file_shown(item) else { continue };
         let later = files.entry(project.identity(path)).or_default();
-        let is_whole = matches!(action, Action::Read | Action::Write);
+        let is_whole = matches!(operation, Operation::Read | Operation::Write);
         let version = match later.whole {
             Some(newest) if is_whole && !same_content(item, &items[newest], path) => Version::Older,
             _ if later.is_changed => Version::EditedLater,
             _ => Version::Latest,
         };
-        later.is_changed |= action.changes_file();
+        later.is_changed |= operation.changes_file();
         if is_whole {
             later.whole.get_or_insert(index);
         }
@@ -50,10 +50,10 @@ pub fn mark(items: &mut [Item], project: &Project) {
 }
 
 /// A file's text is in the result of a read, and in the call of a write or an edit, if they worked.
-fn file_shown(item: &Item) -> Option<(Action, &str)> {
-    let subject = item.subject().filter(|subject| subject.action.is_on_file())?;
-    let holder = if subject.action.changes_file() { Kind::Call } else { Kind::Result };
-    (item.kind() == holder && item.outcome == Outcome::Done).then_some((subject.action, &subject.text))
+fn file_shown(item: &Item) -> Option<(Operation, &str)> {
+    let subject = item.subject().filter(|subject| subject.operation.is_on_file())?;
+    let holder = if subject.operation.changes_file() { Kind::Call } else { Kind::Result };
+    (item.kind() == holder && item.outcome == Outcome::Done).then_some((subject.operation, &subject.text))
 }
 
 fn same_content(a: &Item, b: &Item, path: &str) -> bool {

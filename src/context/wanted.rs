@@ -4,7 +4,7 @@ use super::corpus::Corpus;
 use super::terms::Term;
 
 /// Some of the wanted terms, a bit for each, so that the terms of a stretch are an `or` of its excerpts'.
-pub type Found = u64;
+pub type TermBits = u64;
 
 pub struct Wanted {
     /// For each term its bit, or 0, which stands for every term that is not wanted. Bytes keep the table in the
@@ -23,7 +23,7 @@ impl Wanted {
             let rarity = |term: Term| corpus.rarity.get(term as usize).copied().unwrap_or(0.);
             terms.retain(|&term| rarity(term) > 0. && !wanted.has(term));
             terms.sort_by(|&a, &b| rarity(b).total_cmp(&rarity(a)));
-            for term in terms.into_iter().take(Found::BITS as usize - wanted.weights.len()) {
+            for term in terms.into_iter().take(TermBits::BITS as usize - wanted.weights.len()) {
                 wanted.bit_of[term as usize] = wanted.weights.len() as u8;
                 wanted.weights.push(weight * rarity(term));
             }
@@ -35,18 +35,18 @@ impl Wanted {
         self.bit_of[term as usize] != 0
     }
 
-    pub fn among(&self, terms: &[Term]) -> Found {
+    pub fn among(&self, terms: &[Term]) -> TermBits {
         terms.iter().fold(0, |found, &term| found | 1 << self.bit_of[term as usize]) & !1
     }
 
     /// For each excerpt, the wanted terms in it.
-    pub fn in_each(&self, corpus: &Corpus) -> Vec<Found> {
+    pub fn in_each(&self, corpus: &Corpus) -> Vec<TermBits> {
         let mut found = Vec::with_capacity(corpus.excerpts.len());
         found.extend(corpus.all_terms().map(|terms| self.among(terms)));
         found
     }
 
-    pub fn weigh(&self, mut found: Found) -> f32 {
+    pub fn weigh(&self, mut found: TermBits) -> f32 {
         let mut total = 0.;
         while found != 0 {
             total += self.weights[found.trailing_zeros() as usize];

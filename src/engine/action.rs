@@ -4,19 +4,31 @@ use super::command::flags::{self, Flagged};
 use super::spelling::{self, SLASHES};
 use crate::failure::{Failure, Result};
 
-/// Each action's name, what may follow it, and what it does.
-pub const ACTIONS: [(&str, &str, &str); 11] = [
-    ("copy", "[n|all]", "copy the answer, code block n, or the thread"),
-    ("insert", "[all]", "put question and answer, or the thread, in pi's editor, unsent"),
-    ("retry", "[--full] [--model m]", "ask again; both answers stay"),
-    ("model", "", "choose a model for this thread"),
-    ("new", "[question]", "start a thread"),
-    ("threads", "", "list and search the threads"),
-    ("find", "text", "search; Enter goes to the next match"),
-    ("sources", "", "open what was looked up or cited"),
-    ("sent", "", "show exactly what the model was sent"),
-    ("save", "[path]", "save the thread as a Markdown file"),
-    ("help", "", "list the keys, commands and settings"),
+/// An action as the help and the completions list it.
+#[derive(Clone, Copy)]
+pub struct Listing {
+    pub name: &'static str,
+    /// What is optional is in brackets.
+    pub arguments: &'static str,
+    pub purpose: &'static str,
+}
+
+pub const ACTIONS: [Listing; 11] = [
+    Listing { name: "copy", arguments: "[n|all]", purpose: "copy the answer, code block n, or the thread" },
+    Listing {
+        name: "insert",
+        arguments: "[all]",
+        purpose: "put question and answer, or the thread, in pi's editor, unsent",
+    },
+    Listing { name: "retry", arguments: "[--full] [--model m]", purpose: "ask again; both answers stay" },
+    Listing { name: "model", arguments: "", purpose: "choose a model for this thread" },
+    Listing { name: "new", arguments: "[question]", purpose: "start a thread" },
+    Listing { name: "threads", arguments: "", purpose: "list and search the threads" },
+    Listing { name: "find", arguments: "text", purpose: "search; Enter goes to the next match" },
+    Listing { name: "sources", arguments: "", purpose: "open what was looked up or cited" },
+    Listing { name: "sent", arguments: "", purpose: "show exactly what the model was sent" },
+    Listing { name: "save", arguments: "[path]", purpose: "save the thread as a Markdown file" },
+    Listing { name: "help", arguments: "", purpose: "list the keys, commands and settings" },
 ];
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,7 +85,7 @@ pub fn parse(line: &str) -> Result<Action> {
         ("sent", "") => Action::Sent,
         ("save", _) => Action::Save(given),
         ("help", "") => Action::Help,
-        _ if ACTIONS.iter().any(|(known, ..)| *known == name) => return Err(misused(&name)),
+        _ if ACTIONS.iter().any(|action| action.name == name) => return Err(misused(&name)),
         _ if is_slip(&name, rest) => {
             let message =
                 format!("/{name} is not an action here; the nearest is /{}. Nothing was sent.", nearest(&name));
@@ -85,9 +97,9 @@ pub fn parse(line: &str) -> Result<Action> {
 }
 
 /// The actions that a line could still become, while it is only a slash and the start of a name.
-pub fn starting_with(line: &str) -> Vec<(&'static str, &'static str, &'static str)> {
+pub fn starting_with(line: &str) -> Vec<Listing> {
     let Some(start) = line.strip_prefix(SLASHES).map(str::to_lowercase) else { return Vec::new() };
-    ACTIONS.into_iter().filter(|(name, ..)| name.starts_with(&start)).collect()
+    ACTIONS.into_iter().filter(|action| action.name.starts_with(&start)).collect()
 }
 
 /// None for a line that starts with no slash, or with a path.
@@ -104,12 +116,12 @@ fn is_slip(name: &str, rest: &str) -> bool {
 }
 
 fn nearest(name: &str) -> &'static str {
-    let names = ACTIONS.into_iter().map(|(known, ..)| known);
+    let names = ACTIONS.into_iter().map(|action| action.name);
     names.min_by_key(|known| strsim::osa_distance(known, name)).unwrap_or_default()
 }
 
 fn misused(name: &str) -> Failure {
-    let arguments = ACTIONS.iter().find(|(known, ..)| *known == name).map_or("", |(_, arguments, _)| arguments);
+    let arguments = ACTIONS.iter().find(|action| action.name == name).map_or("", |action| action.arguments);
     Failure::invalid(format!("Nothing was sent. The action is /{name} {arguments}").trim_end())
 }
 

@@ -84,7 +84,7 @@ pub enum HostReply {
         starts_block: bool,
     },
     End {
-        ending: Ending,
+        ending: StreamEnd,
     },
     /// Null for a text that a hook removed.
     Filtered {
@@ -110,7 +110,7 @@ pub enum HostReply {
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Ending {
+pub struct StreamEnd {
     pub stop_reason: String,
     pub raw_stop_reason: String,
     pub error_message: String,

@@ -191,12 +191,12 @@ impl Launch {
     }
 
     async fn lookups(&self, session: &Session, hooks: Hooks) -> Option<Lookups> {
-        if self.settings.context == Mode::Fresh || self.settings.lookups == settings::Lookups::Off {
+        if self.settings.context == Mode::Fresh || self.settings.lookups == settings::LookupScope::Off {
             return None;
         }
         let read = hooks.facts.read;
         let mut files = None;
-        if self.settings.lookups == settings::Lookups::Project && read != ReadTool::None {
+        if self.settings.lookups == settings::LookupScope::Project && read != ReadTool::None {
             let cwd = self.cwd.clone();
             let project = in_time(move || Project::at(&cwd).ok()).await.flatten();
             files = project.map(|project| Files {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::hooks;
-use super::host::{Ending, Host, HostCall, HostReply};
+use super::host::{Host, HostCall, HostReply, StreamEnd};
 use crate::ask::draft::Draft;
 use crate::ask::fault::{self, Head};
 use crate::ask::transport::{Prompt, Transport};
@@ -66,7 +66,7 @@ impl Transport for ThroughPi {
     }
 }
 
-fn finish(mut ending: Ending, head: &Head, draft: &mut Draft) -> Result<()> {
+fn finish(mut ending: StreamEnd, head: &Head, draft: &mut Draft) -> Result<()> {
     draft.usage = ending.usage;
     draft.tool_calls = std::mem::take(&mut ending.tool_calls);
     draft.stop = Some(match ending.stop_reason.as_str() {
@@ -78,7 +78,7 @@ fn finish(mut ending: Ending, head: &Head, draft: &mut Draft) -> Result<()> {
 }
 
 /// pi knows its providers' words better, so its verdicts hold wherever ours names no cause that will last.
-fn failure_of(ending: &Ending, head: &Head) -> Failure {
+fn failure_of(ending: &StreamEnd, head: &Head) -> Failure {
     if ending.raw_stop_reason == "refusal" {
         return fault::refusal(&ending.error_message);
     }

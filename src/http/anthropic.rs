@@ -50,7 +50,7 @@ impl Wire for Messages {
         let mut body = json!({
             "model": model.id,
             "system": [system],
-            "messages": [{ "role": "user", "content": content(model, prompt) }],
+            "messages": [{ "role": "user", "content": content(prompt) }],
             "max_tokens": max_tokens,
             "stream": true,
         });
@@ -121,14 +121,13 @@ fn headers(target: &Target, prompt: &Prompt) -> Vec<(&'static str, String)> {
     headers
 }
 
-fn content(model: &Model, prompt: &Prompt) -> Value {
+fn content(prompt: &Prompt) -> Value {
     if let Some(text) = only_text(prompt)
         && !prompt.writes_cache
     {
         return text.into();
     }
     let mut parts = parts(
-        model,
         prompt,
         text_part,
         |mime_type, data| json!({ "type": "image", "source": { "type": "base64", "media_type": mime_type, "data": data } }),

@@ -105,7 +105,6 @@ fn messages(model: &Model, prompt: &Prompt) -> Value {
     let as_developer = model.reasoning && model.flag("supportsDeveloperRole").unwrap_or(model.provider == "openai");
     let role = if as_developer { "developer" } else { "system" };
     let mut parts = parts(
-        model,
         prompt,
         text_part,
         |mime_type, data| json!({ "type": "image_url", "image_url": { "url": data_url(mime_type, data) } }),

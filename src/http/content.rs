@@ -4,33 +4,17 @@ use serde_json::{Value, json};
 
 use crate::ask::Target;
 use crate::ask::transport::Prompt;
-use crate::model::Model;
 use crate::question::Part;
 
-/// A model that takes no images would refuse the whole request.
-const IN_PLACE_OF_AN_IMAGE: &str = "[an image, left out because this model takes none]";
-
 /// The parts of the user's message, each in the form that a protocol gives it. `image` gets a MIME type and base64.
-pub fn parts(
-    model: &Model,
-    prompt: &Prompt,
-    text: impl Fn(&str) -> Value,
-    image: impl Fn(&str, &str) -> Value,
-) -> Vec<Value> {
+pub fn parts(prompt: &Prompt, text: impl Fn(&str) -> Value, image: impl Fn(&str, &str) -> Value) -> Vec<Value> {
     let convert = |part: &Part| match part {
         // Anthropic and Gemini refuse a blank part.
         Part::Text { text: words } if words.trim().is_empty() => None,
         Part::Text { text: words } => Some(text(words)),
-        Part::Image { mime_type, data } if takes_images(model) => Some(image(mime_type, data)),
-        Part::Image { .. } => Some(text(IN_PLACE_OF_AN_IMAGE)),
+        Part::Image { mime_type, data } => Some(image(mime_type, data)),
     };
     prompt.message.iter().filter_map(convert).collect()
-}
-
-/// Where a model does not list its inputs, the provider has the last word.
-fn takes_images(model: &Model) -> bool {
-    let inputs = model.other.get("input").and_then(Value::as_array);
-    inputs.is_none_or(|inputs| inputs.contains(&json!("image")))
 }
 
 /// The message, if it can go as a plain string, which every compatible server takes.

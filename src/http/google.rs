@@ -46,7 +46,6 @@ impl Wire for Gemini {
             config["thinkingConfig"] = thinking(model, target.level());
         }
         let parts = parts(
-            model,
             prompt,
             |text| json!({ "text": text }),
             |mime_type, data| json!({ "inlineData": { "mimeType": mime_type, "data": data } }),

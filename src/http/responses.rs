@@ -108,7 +108,6 @@ fn input(model: &Model, prompt: &Prompt) -> Vec<Value> {
     let as_developer = model.reasoning && model.flag("supportsDeveloperRole") != Some(false);
     let role = if as_developer { "developer" } else { "system" };
     let content = parts(
-        model,
         prompt,
         |text| json!({ "type": "input_text", "text": text }),
         |mime_type, data| json!({ "type": "input_image", "detail": "auto", "image_url": data_url(mime_type, data) }),

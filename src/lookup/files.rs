@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Outcome;
+use super::Findings;
 use super::guard::{FileContent, FileRead, Guard};
 use super::project::{Project, Refusal, read_text};
 use super::reference::Lines;
@@ -32,18 +32,18 @@ pub struct Files {
 }
 
 impl Files {
-    pub async fn search(&self, query: &str, limit: Size) -> Result<Outcome> {
+    pub async fn search(&self, query: &str, limit: Size) -> Result<Findings> {
         let words = Words::of(query);
         if words.is_empty() {
-            return Ok(Outcome::note("The query has no words."));
+            return Ok(Findings::note("The query has no words."));
         }
         let found = search(&self.project, &words, TIME_LIMIT).await;
         let best = &found.hits[..found.hits.len().min(MAX_FILES)];
-        let Some(reads) = self.read_hits(best).await else { return Ok(Outcome::note("The disk is too slow.")) };
+        let Some(reads) = self.read_hits(best).await else { return Ok(Findings::note("The disk is too slow.")) };
         let (hits, reads): (Vec<&Hit>, Vec<FileRead>) =
             best.iter().zip(reads).filter_map(|(hit, read)| Some((hit, read?))).unzip();
 
-        let mut outcome = Outcome::default();
+        let mut findings = Findings::default();
         let mut is_all = found.hits.len() <= MAX_FILES;
         for (hit, text) in hits.into_iter().zip(self.guard.read(reads).await?) {
             let Ok(text) = text else { continue };
@@ -53,28 +53,28 @@ impl Files {
                 [] => format!("{}\n", hit.name),
                 _ => lines.iter().map(|(number, line)| format!("{}:{number}: {line}\n", hit.name)).collect(),
             };
-            if !(Size::of(&outcome.text) + Size::of(&shown)).fits(limit) {
+            if !(Size::of(&findings.text) + Size::of(&shown)).fits(limit) {
                 is_all = false;
                 continue;
             }
-            outcome.text.push_str(&shown);
-            outcome
+            findings.text.push_str(&shown);
+            findings
                 .sources
                 .push(lines.first().map_or(hit.name.clone(), |(number, _)| format!("{}:{number}", hit.name)));
         }
         if found.stopped_early {
-            outcome.text +=
+            findings.text +=
                 &format!("The search stopped early, after {} s; not every file was searched.", TIME_LIMIT.as_secs());
-        } else if outcome.text.is_empty() {
-            outcome.text += "No file that may be read matches.";
+        } else if findings.text.is_empty() {
+            findings.text += "No file that may be read matches.";
         } else if !is_all {
-            outcome.text += "More files match.";
+            findings.text += "More files match.";
         }
-        Ok(outcome)
+        Ok(findings)
     }
 
-    pub async fn open(&self, asked: &str, lines: Option<Lines>, limit: Size) -> Result<Outcome> {
-        let refused = |refusal: Refusal| Ok(Outcome::note(&format!("{asked} {refusal}.")));
+    pub async fn open(&self, asked: &str, lines: Option<Lines>, limit: Size) -> Result<Findings> {
+        let refused = |refusal: Refusal| Ok(Findings::note(&format!("{asked} {refusal}.")));
         let (project, path, are_remote) = (self.project.clone(), asked.to_owned(), self.are_remote);
         let (name, content) = match in_time(move || look_at(&project, &path, are_remote)).await {
             Some(Ok(found)) => found,
@@ -112,13 +112,13 @@ impl Files {
         if shown.is_empty() {
             return refused(format!("has {} lines", text.lines().count()));
         }
-        Ok(Outcome {
+        Ok(Findings {
             text: shown,
             sources: vec![lines.map_or(name.clone(), |lines| format!("{name}:{}", lines.first))],
         })
     }
 
-    async fn list(&self, names: Vec<String>, limit: Size) -> Result<Outcome> {
+    async fn list(&self, names: Vec<String>, limit: Size) -> Result<Findings> {
         let listed = &names[..names.len().min(MAX_LISTED)];
         let reads = listed.iter().map(|name| FileRead { path: self.project.path_of(name), content: FileContent::None });
         let verdicts = self.guard.read(reads.collect()).await?;
@@ -134,7 +134,7 @@ impl Files {
         if names.len() > MAX_LISTED || text.len() < all.len() {
             text += "[…] It holds more.";
         }
-        Ok(Outcome::note(if text.is_empty() { "The folder holds nothing that may be read." } else { &text }))
+        Ok(Findings::note(if text.is_empty() { "The folder holds nothing that may be read." } else { &text }))
     }
 
     /// None for a file that turns out not to be text.

@@ -22,12 +22,12 @@ use crate::runtime::blocking;
 
 /// What one look-up gave.
 #[derive(Default)]
-pub struct Outcome {
+pub struct Findings {
     pub text: String,
     pub sources: Vec<String>,
 }
 
-impl Outcome {
+impl Findings {
     pub fn note(text: &str) -> Self {
         Self { text: text.into(), sources: Vec::new() }
     }
@@ -69,7 +69,7 @@ impl Lookups {
     }
 
     /// It fails only if another extension's hook does.
-    pub async fn run(&self, lookup: &Lookup, limit: Size, shown: &mut Shown) -> Result<Outcome> {
+    pub async fn run(&self, lookup: &Lookup, limit: Size, shown: &mut Shown) -> Result<Findings> {
         let input = lookup.input.clone();
         match (lookup.tool, Reference::parse(&input), &self.files) {
             (ToolName::SearchConversation, ..) => {
@@ -86,7 +86,9 @@ impl Lookups {
             }
             (ToolName::Open, Reference::Path { path, lines }, Some(files)) => files.open(&path, lines, limit).await,
             (ToolName::SearchProject, _, Some(files)) => files.search(&input, limit).await,
-            (_, _, None) => Ok(Outcome::note("Files cannot be read here; only an entry can be opened, by its number.")),
+            (_, _, None) => {
+                Ok(Findings::note("Files cannot be read here; only an entry can be opened, by its number."))
+            }
         }
     }
 
@@ -99,11 +101,11 @@ impl Lookups {
         shown: &mut Shown,
         look: impl FnOnce(&Conversation, &Query, &mut Shown) -> Option<String> + Send + 'static,
         otherwise: &str,
-    ) -> Outcome {
+    ) -> Findings {
         let (conversation, query, mut updated) = (self.conversation.clone(), self.query.clone(), shown.clone());
         let (text, updated) = blocking(move || (look(&conversation, &query, &mut updated), updated)).await;
         *shown = updated;
-        text.map_or_else(|| Outcome::note(otherwise), Outcome::of_entries)
+        text.map_or_else(|| Findings::note(otherwise), Findings::of_entries)
     }
 }
 

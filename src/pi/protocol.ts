@@ -63,12 +63,6 @@ runsHooks: boolean,
  */
 isPreparing: boolean, } | { "type": "call", request: number, call: number, what: HostCall, } | { "type": "release", request: number, } | { "type": "listModels" } | { "type": "askUser", ticket: number, } | { "type": "fetchPrefix", request: number, } | { "type": "output", output: Output, } | { "type": "panel", effect: PanelEffect, } | { "type": "delta", ticket: number, text: string, } | { "type": "warning", ticket: number, text: string, } | { "type": "answered", ticket: number, answer: Answer, } | { "type": "failed", ticket: number, failure: Failure, } | { "type": "finished", ticket: number, dropsOldReply: boolean, };
 
-export type Ending = { stopReason: string, rawStopReason: string, errorMessage: string, toolCalls: Array<ToolCall>, usage: Usage, 
-/**
- * pi's verdicts. An older pi has no second one.
- */
-isOverflow: boolean, isRetryable: boolean | null, };
-
 export type EngineOptions = { mode: PiMode, agentDir: string, cwd: string, 
 /**
  * Null for an engine that keeps no threads.
@@ -165,7 +159,7 @@ sharesCache: boolean, writesCache: boolean, } | { "type": "filter", texts: Array
  */
 toolResults: Array<number>, } | { "type": "filterOutputs", outputs: Array<ToolOutput>, } | { "type": "read", files: Array<FileRead>, } | { "type": "loadImage", path: string, } | { "type": "warmUp", origin: string | null, };
 
-export type HostReply = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "alive", } | { "type": "thinking", text: string, } | { "type": "text", text: string, startsBlock: boolean, } | { "type": "end", ending: Ending, } | { "type": "filtered", texts: Array<string | null>, asResults: Array<FilteredResult>, changes: Array<Change>, } | { "type": "outputs", texts: Array<string>, } | { "type": "files", results: Array<FileResult>, } | { "type": "image", image: Part | null, } | { "type": "hookRefused", whatHappened: string, };
+export type HostReply = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "alive", } | { "type": "thinking", text: string, } | { "type": "text", text: string, startsBlock: boolean, } | { "type": "end", ending: StreamEnd, } | { "type": "filtered", texts: Array<string | null>, asResults: Array<FilteredResult>, changes: Array<Change>, } | { "type": "outputs", texts: Array<string>, } | { "type": "files", results: Array<FileResult>, } | { "type": "image", image: Part | null, } | { "type": "hookRefused", whatHappened: string, };
 
 export type Input = { "type": "command", ticket: number, arguments: string, 
 /**
@@ -330,6 +324,12 @@ export type SessionFacts = { id: string,
 canBeResumed: boolean, };
 
 export type StopReason = "stop" | "length";
+
+export type StreamEnd = { stopReason: string, rawStopReason: string, errorMessage: string, toolCalls: Array<ToolCall>, usage: Usage, 
+/**
+ * pi's verdicts. An older pi has no second one.
+ */
+isOverflow: boolean, isRetryable: boolean | null, };
 
 export type ThinkingLevel = "off" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
 

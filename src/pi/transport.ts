@@ -11,7 +11,7 @@ import type {
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Target, usageOf } from "./facts.ts";
 import { characterJoiner } from "./keys.ts";
-import type { Ending, HostCall, HostReply } from "./protocol.ts";
+import type { StreamEnd, HostCall, HostReply } from "./protocol.ts";
 import { HookRefusal, type Hooks } from "./runner.ts";
 import { identity, streamThroughPi } from "./versions.ts";
 import { warmedUp } from "./warm-up.ts";
@@ -135,7 +135,7 @@ async function relay(events: AssistantMessageEventStream, reply: Reply): Promise
   return message;
 }
 
-function endingOf(partial: Partial<AssistantMessage>, status: number): Ending {
+function endingOf(partial: Partial<AssistantMessage>, status: number): StreamEnd {
   const message = { stopReason: "error", ...partial } as AssistantMessage;
   const calls = (message.content ?? []).filter((part) => part.type === "toolCall");
   // pi judges by the words alone, and some SDKs leave the status out of them.

@@ -1,24 +1,20 @@
 //! btw.json on disk: JSON with comments, edited in place.
 
-use std::fs::{self, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
-use std::{fmt, thread};
+use std::{fmt, fs};
 
 use atomic_write_file::AtomicWriteFile;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
+use crate::lock;
+
 /// Hundreds of times the size of a well-commented file.
 const MAX_BYTES: u64 = 256 << 10;
 /// A chain of links longer than this is a loop.
 const MAX_LINKS: usize = 16;
-/// A save takes milliseconds. A process that holds the lock for this long is suspended, and pi must not hang on it.
-const LOCK_PATIENCE: Duration = Duration::from_secs(5);
-/// About as long as a save on a fast disk.
-const LOCK_RETRY: Duration = Duration::from_millis(1);
 
 /// Completes a sentence that starts with the file's name.
 type Problem = String;
@@ -134,16 +130,7 @@ fn lock_folder_of(target: &Path) -> io::Result<fs::File> {
     let folder = target.parent().unwrap_or(target);
     fs::create_dir_all(folder)?;
     // Windows cannot lock a folder.
-    let lock = if cfg!(windows) { fs::File::create(folder.join(".btw.lock"))? } else { fs::File::open(folder)? };
-    let deadline = Instant::now() + LOCK_PATIENCE;
-    // Any other error is that of a file system without locks, where saving unguarded is better than not at all.
-    while let Err(TryLockError::WouldBlock) = lock.try_lock() {
-        if Instant::now() > deadline {
-            return Err(io::Error::other("another process is saving it"));
-        }
-        thread::sleep(LOCK_RETRY);
-    }
-    Ok(lock)
+    lock::take(if cfg!(windows) { fs::File::create(folder.join(".btw.lock"))? } else { fs::File::open(folder)? })
 }
 
 /// Replacing a file needs only its folder's permission, so its own must be asked for. The mode is looked at too,
@@ -182,7 +169,7 @@ mod tests {
     fn saves_at_the_same_time_are_all_kept() {
         let home = tempfile::tempdir().unwrap();
         let file = &file_in(&home);
-        thread::scope(|scope| {
+        std::thread::scope(|scope| {
             for saver in 0..4 {
                 scope.spawn(move || {
                     for round in 0..5 {

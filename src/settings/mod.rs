@@ -19,7 +19,7 @@ const DEFAULT_SHORTCUT: &str = "alt+/";
 /// What the model may look up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "lowercase")]
-pub enum Lookups {
+pub enum LookupScope {
     #[default]
     Project,
     Conversation,
@@ -57,11 +57,15 @@ impl Key {
         Self::VARIANTS.iter().copied().find(|key| is_near(key.name()))
     }
 
+    fn meant_by(name: &str) -> Option<Self> {
+        Self::spelled(name).or_else(|| Self::resembling(name))
+    }
+
     pub fn choices(self) -> Vec<&'static str> {
         match self {
             Self::ThinkingLevel => ThinkingLevel::VARIANTS.iter().map(|level| level.name()).collect(),
             Self::Context => [Mode::Auto, Mode::Snapshot, Mode::Full].map(Mode::name).into(),
-            Self::Lookups => Lookups::VARIANTS.iter().map(Into::into).collect(),
+            Self::Lookups => LookupScope::VARIANTS.iter().map(Into::into).collect(),
             Self::Model | Self::Hooks | Self::History | Self::Shortcut => Vec::new(),
         }
     }
@@ -100,7 +104,7 @@ pub struct Settings {
     pub model: Option<ModelName>,
     pub thinking_level: Option<ThinkingLevel>,
     pub context: Mode,
-    pub lookups: Lookups,
+    pub lookups: LookupScope,
     pub hooks: bool,
     pub history: bool,
     pub shortcut: String,
@@ -113,7 +117,7 @@ impl Default for Settings {
             model: None,
             thinking_level: None,
             context: Mode::Auto,
-            lookups: Lookups::default(),
+            lookups: LookupScope::default(),
             hooks: true,
             history: false,
             shortcut: DEFAULT_SHORTCUT.into(),
@@ -143,8 +147,8 @@ impl Settings {
             return Ok(());
         }
         // Whoever writes this key means to limit look-ups, so a slip in it must not leave them at their widest.
-        if Key::spelled(name).or_else(|| Key::resembling(name)) == Some(Key::Lookups) {
-            self.lookups = Lookups::Off;
+        if Key::meant_by(name) == Some(Key::Lookups) {
+            self.lookups = LookupScope::Off;
         }
         let Some(key) = Key::spelled(name) else {
             return match Key::resembling(name) {
@@ -193,7 +197,7 @@ pub fn read(agent_dir: &Path) -> Settings {
     match file.fields() {
         Err(problem) => {
             // The file may be the one that keeps the project's files from being sent.
-            settings.lookups = Lookups::Conversation;
+            settings.lookups = LookupScope::Conversation;
             settings
                 .warnings
                 .push(format!("{file} {problem}. The defaults are used, without look-ups in the project."));
@@ -201,7 +205,8 @@ pub fn read(agent_dir: &Path) -> Settings {
         Ok(fields) => {
             for (name, value) in &fields {
                 if let Err(problem) = settings.take(name, value) {
-                    let outcome = if problem.contains("lookups") { "Look-ups are off" } else { "It is ignored" };
+                    let outcome =
+                        if Key::meant_by(name) == Some(Key::Lookups) { "Look-ups are off" } else { "It is ignored" };
                     settings.warnings.push(format!("{file}: {problem}. {outcome}."));
                 }
             }

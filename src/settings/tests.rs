@@ -84,8 +84,15 @@ fn no_slip_widens_look_ups() {
         [r#"{ "lookups": "none" }"#, r#"{ "lookups": false }"#, r#"{ "lookup": "off" }"#, r#"{ "lookups": "off" "#]
     {
         let settings = Home::with(content).read();
-        assert!(settings.lookups != Lookups::Project && settings.warnings.len() == 1, "{content}");
+        assert!(settings.lookups != LookupScope::Project && settings.warnings.len() == 1, "{content}");
     }
+}
+
+#[test]
+fn only_a_slip_in_lookups_is_said_to_turn_them_off() {
+    let settings = Home::with(r#"{ "context": "lookups" }"#).read();
+    assert_eq!(settings.lookups, LookupScope::Project);
+    assert!(settings.warnings[0].ends_with("It is ignored."), "{:?}", settings.warnings);
 }
 
 #[test]

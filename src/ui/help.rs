@@ -7,7 +7,7 @@ use std::path::Path;
 use strum::VariantArray;
 
 use super::pager::Binding;
-use crate::engine::action::ACTIONS;
+use crate::engine::action::{ACTIONS, Listing};
 use crate::settings::{self, Key};
 
 /// Fits the longest entry on the left.
@@ -52,7 +52,7 @@ const BOUND_KEYS: [(Binding, &str); 7] = [
 pub fn text(keys: &HashMap<Binding, String>, agent_dir: &Path) -> String {
     let mut out = String::new();
     section(&mut out, "Commands", COMMANDS);
-    let actions = ACTIONS.map(|(name, arguments, purpose)| (format!("/{name} {arguments}"), purpose));
+    let actions = ACTIONS.map(|Listing { name, arguments, purpose }| (format!("/{name} {arguments}"), purpose));
     section(&mut out, "Actions, in the panel", actions);
     let bound = BOUND_KEYS.into_iter().filter_map(|(binding, purpose)| Some((keys.get(&binding)?.as_str(), purpose)));
     section(&mut out, "Keys, while the panel's line is empty", KEYS.into_iter().chain(bound));

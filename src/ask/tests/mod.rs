@@ -1,11 +1,12 @@
 mod rounds;
+mod scripted;
 
 use std::time::Duration;
 
-use super::scripted::{Reply, Scripted, fails, says};
 use super::*;
 use crate::failure::{Code, Failure};
 use crate::samples;
+use scripted::{Scripted, ScriptedReply, fails, says};
 
 async fn ask(direct: &Scripted, pi: Option<&Scripted>) -> Result<Answer> {
     let question = Question { text: "why?".into(), ..Question::default() };
@@ -42,7 +43,7 @@ async fn an_abort_while_waiting_to_retry_sends_nothing_more() {
 
 #[tokio::test]
 async fn a_failure_after_text_keeps_the_text_and_is_not_retried() {
-    let transport = Scripted::new([Reply { text: "half", ..fails(Code::Network) }]);
+    let transport = Scripted::new([ScriptedReply { text: "half", ..fails(Code::Network) }]);
     let failure = ask(&transport, None).await.unwrap_err();
     assert_eq!((failure.code, failure.partial_text.as_deref()), (Code::Incomplete, Some("half")));
 }

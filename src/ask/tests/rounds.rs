@@ -8,9 +8,9 @@ use crate::context::{Conversation, Query};
 use crate::model::Usage;
 use crate::question::{Exchange, Mode, Part};
 
-fn searches(count: usize) -> Reply {
+fn searches(count: usize) -> ScriptedReply {
     let call = ToolCall { name: "search_conversation".into(), arguments: json!({ "query": "build log" }).to_string() };
-    Reply { tool_calls: vec![call; count], ..Reply::default() }
+    ScriptedReply { tool_calls: vec![call; count], ..ScriptedReply::default() }
 }
 
 fn long_conversation() -> Conversation {
@@ -36,7 +36,7 @@ fn why() -> Question {
     Question { text: "why?".into(), ..Question::default() }
 }
 
-async fn prompts(model: Value, script: Vec<Reply>) -> Vec<Prompt> {
+async fn prompts(model: Value, script: Vec<ScriptedReply>) -> Vec<Prompt> {
     let transport = Scripted::new(script);
     complete(job(&transport, model, why(), None), &|_| {}).await.unwrap();
     transport.prompts()
@@ -64,7 +64,8 @@ async fn every_round_fits_a_small_window() {
 
 #[tokio::test]
 async fn a_provider_that_rejects_tools_is_asked_again_without() {
-    let refusal = Reply { failure: Some(Failure::new(Code::BadRequest, "tools are not supported")), ..says("") };
+    let refusal =
+        ScriptedReply { failure: Some(Failure::new(Code::BadRequest, "tools are not supported")), ..says("") };
     let prompts = prompts(json!({}), vec![refusal, says("done")]).await;
     assert_eq!(prompts.iter().map(|prompt| prompt.tools.len()).collect::<Vec<_>>(), [2, 0]);
     assert!(prompts[1].system.contains("You have no tools"));
@@ -75,7 +76,7 @@ async fn a_follow_up_repeats_its_thread_only_where_that_is_cached() {
     let far = json!({ "baseUrl": "https://models.example.com/v1" });
     let priced = json!({ "baseUrl": "https://models.example.com/v1", "cost": { "input": 1, "cacheRead": 0.1 } });
     for (model, repeats) in [(json!({}), true), (priced, true), (far, false)] {
-        let first = Reply { usage: Usage { input: 12_000, ..Usage::default() }, ..says("because") };
+        let first = ScriptedReply { usage: Usage { input: 12_000, ..Usage::default() }, ..says("because") };
         let transport = Scripted::new([first, says("so")]);
         let continuation = Mutex::new(None);
         let keep = |progress| {

@@ -25,7 +25,7 @@ pub enum Kind {
 
 /// What a call does with its subject.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
+pub enum Operation {
     Read,
     ReadPart,
     Write,
@@ -34,7 +34,7 @@ pub enum Action {
     Other,
 }
 
-impl Action {
+impl Operation {
     pub fn changes_file(self) -> bool {
         matches!(self, Self::Write | Self::Edit)
     }
@@ -46,7 +46,7 @@ impl Action {
 
 /// The argument that a call is known by: a path, a command, a pattern.
 pub struct Subject {
-    pub action: Action,
+    pub operation: Operation,
     pub text: String,
 }
 
@@ -97,11 +97,11 @@ impl Block {
         let name = if self.has_foreign_name() { replacement(&self.name, texts) } else { self.name.clone() };
         let mut block = Self::named(self.kind, name, text);
         block.call_id = self.call_id.clone();
-        if let Some(Subject { action, text }) = &self.subject {
+        if let Some(Subject { operation, text }) = &self.subject {
             // A filter may know a secret only by the words around it, which the subject alone lacks.
             let text = replacement(text, texts);
             let is_safe = !text.is_empty() && block.text.contains(&text);
-            block.subject = is_safe.then_some(Subject { action: *action, text });
+            block.subject = is_safe.then_some(Subject { operation: *operation, text });
         }
         block.nested_changes = self.nested_changes.iter().map(|path| replacement(path, texts)).collect();
         Arc::new(block)

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde_json::{Map, Value};
 
-use super::block::{Action, Block, Kind, Subject};
+use super::block::{Block, Kind, Operation, Subject};
 use super::clean;
 use super::field::Field;
 
@@ -24,7 +24,7 @@ pub fn blocks(part: &impl Field) -> Vec<Block> {
     let mut arguments = part.get(c"arguments").map(|arguments| arguments.json()).unwrap_or_default();
     let call_id = part.string(c"id").unwrap_or_default();
     let mut blocks = Vec::new();
-    if action_on_file(&name, &arguments) == Some(Action::Edit) {
+    if operation_on_file(&name, &arguments) == Some(Operation::Edit) {
         let old_text = take_old_texts(&mut arguments).join(BETWEEN_OLD_TEXTS);
         blocks.push(Block { call_id: call_id.clone(), ..Block::new(Kind::OldText, old_text) });
     }
@@ -40,33 +40,33 @@ pub fn nested_change(record: &impl Field) -> Option<String> {
         return None;
     }
     let subject = subject(&record.string(c"name")?, &record.get(c"arguments")?.json())?;
-    subject.action.changes_file().then_some(subject.text)
+    subject.operation.changes_file().then_some(subject.text)
 }
 
-fn action_on_file(name: &str, arguments: &Value) -> Option<Action> {
+fn operation_on_file(name: &str, arguments: &Value) -> Option<Operation> {
     match name.to_ascii_lowercase().as_str() {
-        "read" if arguments["offset"].is_null() && arguments["limit"].is_null() => Some(Action::Read),
-        "read" => Some(Action::ReadPart),
-        "write" => Some(Action::Write),
-        name if EDIT_TOOLS.contains(&name) => Some(Action::Edit),
+        "read" if arguments["offset"].is_null() && arguments["limit"].is_null() => Some(Operation::Read),
+        "read" => Some(Operation::ReadPart),
+        "write" => Some(Operation::Write),
+        name if EDIT_TOOLS.contains(&name) => Some(Operation::Edit),
         _ => None,
     }
 }
 
 fn subject(name: &str, arguments: &Value) -> Option<Subject> {
     let first_of = |keys: &[&str]| keys.iter().find_map(|&key| arguments[key].as_str());
-    let subject = |action, text: &str| Subject { action, text: clean::writing(text.to_owned()) };
-    if let Some(action) = action_on_file(name, arguments)
+    let subject = |operation, text: &str| Subject { operation, text: clean::writing(text.to_owned()) };
+    if let Some(operation) = operation_on_file(name, arguments)
         && let Some(path) = first_of(&PATH_KEYS)
     {
-        return Some(subject(action, path));
+        return Some(subject(operation, path));
     }
     if let Some(command) = arguments["command"].as_str() {
-        return Some(subject(Action::Run, command));
+        return Some(subject(Operation::Run, command));
     }
     let first_short = || arguments.as_object()?.values().filter(|value| !is_long(value)).find_map(Value::as_str);
     let text = first_of(&TOPIC_KEYS).or_else(|| first_of(&PATH_KEYS)).or_else(first_short)?;
-    Some(subject(Action::Other, text))
+    Some(subject(Operation::Other, text))
 }
 
 fn take_old_texts(arguments: &mut Value) -> Vec<String> {

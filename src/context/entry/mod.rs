@@ -9,7 +9,7 @@ mod read;
 
 use std::sync::Arc;
 
-pub use block::{Action, Block, Kind, Subject};
+pub use block::{Block, Kind, Operation, Subject};
 pub use field::Field;
 use field::{Meter, Metered};
 pub use instructions::WORKING_DIRECTORY;

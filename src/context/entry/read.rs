@@ -3,7 +3,7 @@
 
 use std::ffi::CStr;
 
-use super::block::{Action, Block, Kind, Subject};
+use super::block::{Block, Kind, Operation, Subject};
 use super::field::Field;
 use super::instructions::{self, WORKING_DIRECTORY};
 use super::{BranchChange, Entry, Outcome, Spent, call, clean};
@@ -113,7 +113,7 @@ fn shell_run(message: &impl Field) -> Option<Entry> {
         None => (Outcome::NoResult, None),
     };
     append(&mut text, ending);
-    let subject = Some(Subject { action: Action::Run, text: command });
+    let subject = Some(Subject { operation: Operation::Run, text: command });
     Some(Entry { outcome, ..Entry::of([Block { subject, ..Block::new(Kind::Shell, text) }]) })
 }
 

@@ -39,12 +39,12 @@ pub struct SavedTurn {
     model: String,
     leaf: Option<String>,
     context: ContextUsed,
-    ending: Ending,
+    ending: SavedEnding,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
-enum Ending {
+enum SavedEnding {
     Done { stop_reason: StopReason, usage: Usage, took_ms: u32 },
     Stopped,
     Failed { message: String },
@@ -80,10 +80,10 @@ impl SavedTurn {
     pub fn of(turn: &Turn) -> Self {
         let ending = match turn.state.clone() {
             State::Done { stop_reason, usage, took } => {
-                Ending::Done { stop_reason, usage, took_ms: took.as_millis() as u32 }
+                SavedEnding::Done { stop_reason, usage, took_ms: took.as_millis() as u32 }
             }
-            State::Failed { message } => Ending::Failed { message },
-            _ => Ending::Stopped,
+            State::Failed { message } => SavedEnding::Failed { message },
+            _ => SavedEnding::Stopped,
         };
         Self {
             question: turn.question.clone(),
@@ -98,11 +98,11 @@ impl SavedTurn {
 
     fn restore(self, now: Instant) -> Turn {
         let state = match self.ending {
-            Ending::Done { stop_reason, usage, took_ms } => {
+            SavedEnding::Done { stop_reason, usage, took_ms } => {
                 State::Done { stop_reason, usage, took: Duration::from_millis(took_ms.into()) }
             }
-            Ending::Stopped => State::Stopped,
-            Ending::Failed { message } => State::Failed { message },
+            SavedEnding::Stopped => State::Stopped,
+            SavedEnding::Failed { message } => State::Failed { message },
         };
         Turn {
             answer: printable(&self.answer).into(),

@@ -8,7 +8,7 @@ mod format;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use atomic_write_file::AtomicWriteFile;
 use format::{SavedSession, SavedThread, SavedTurn, VERSION};
@@ -16,15 +16,12 @@ use serde::Deserialize;
 
 use super::threads::{MAX_THREADS, Thread};
 use super::turn::Turn;
-use crate::settings;
+use crate::{lock, settings};
 
 /// Twice the longest answer, and thousands of ordinary ones. The oldest threads make way.
 const MAX_FILE_BYTES: usize = 4 << 20;
 /// Months of daily use. The sessions that were asked in longest ago make way.
 const MAX_FILES: usize = 200;
-/// Another process holds the lock for a few milliseconds. One that was suspended must not freeze this one.
-const LOCK_PATIENCE: Duration = Duration::from_secs(1);
-const LOCK_POLL: Duration = Duration::from_millis(2);
 
 /// A whole sentence that names the file.
 type Problem = String;
@@ -117,15 +114,7 @@ impl History {
         fs::create_dir_all(&self.folder)?;
         #[cfg(unix)]
         fs::set_permissions(&self.folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-        let lock = File::create(self.folder.with_extension("lock"))?;
-        let deadline = Instant::now() + LOCK_PATIENCE;
-        loop {
-            match lock.try_lock() {
-                Ok(()) => return Ok(lock),
-                Err(fs::TryLockError::WouldBlock) if Instant::now() < deadline => std::thread::sleep(LOCK_POLL),
-                Err(error) => return Err(error.into()),
-            }
-        }
+        lock::take(File::create(self.folder.with_extension("lock"))?)
     }
 
     fn prune(&self) -> io::Result<()> {

@@ -108,8 +108,6 @@ fn text_and_images_go_in_one_message_without_blank_parts() {
     ] {
         let seeing = body(api, json!({ "input": ["text", "image"] }), &with_image());
         assert_eq!(seeing.pointer(pointer), Some(&expected), "{api}");
-        let blind = body(api, json!({ "input": ["text"] }), &with_image()).to_string();
-        assert!(blind.contains("left out") && !blind.contains("AAAA"), "{api}");
     }
 }
 

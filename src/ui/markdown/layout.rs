@@ -23,25 +23,25 @@ use crate::printable::printable;
 const MAX_PENDING_BYTES: usize = 4096;
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Output {
+pub struct LaidOut {
     pub lines: Vec<Line>,
     pub code: Vec<CodeBlock>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct OutputSize {
+pub struct LaidOutSize {
     pub lines: usize,
     code_blocks: usize,
     last_code_bytes: usize,
 }
 
-impl Output {
-    pub fn size(&self) -> OutputSize {
+impl LaidOut {
+    pub fn size(&self) -> LaidOutSize {
         let last_code_bytes = self.code.last().map_or(0, |block| block.text.len());
-        OutputSize { lines: self.lines.len(), code_blocks: self.code.len(), last_code_bytes }
+        LaidOutSize { lines: self.lines.len(), code_blocks: self.code.len(), last_code_bytes }
     }
 
-    pub fn truncate(&mut self, size: OutputSize) {
+    pub fn truncate(&mut self, size: LaidOutSize) {
         self.lines.truncate(size.lines);
         self.code.truncate(size.code_blocks);
         if let Some(block) = self.code.last_mut() {
@@ -77,7 +77,7 @@ pub struct State {
 
 pub struct Layout<'a> {
     pub state: &'a mut State,
-    pub out: &'a mut Output,
+    pub out: &'a mut LaidOut,
     pub width: usize,
     pub ruler: &'a Ruler<'a>,
     /// The text that the events' ranges refer to.

@@ -20,7 +20,7 @@ mod window;
 mod wrap;
 
 pub use code::{CodeBlock, code_blocks};
-use layout::{Layout, Output, OutputSize, State};
+use layout::{LaidOut, LaidOutSize, Layout, State};
 pub use line::{CodeRow, Line, Style, Tone};
 pub use link::Address;
 use ruler::Memo;
@@ -45,10 +45,10 @@ const HOST_CALLS_PER_CALL: usize = 512;
 struct Settled {
     next: Bookmark,
     state: State,
-    size: OutputSize,
+    size: LaidOutSize,
 }
 
-enum Progress {
+enum Step {
     /// A window was settled or widened, at this cost.
     Advanced {
         work: usize,
@@ -64,7 +64,7 @@ pub struct Document {
     width: usize,
     laid_out_bytes: Option<usize>,
     settled: Settled,
-    out: Output,
+    out: LaidOut,
     memo: Memo,
 }
 
@@ -104,9 +104,9 @@ impl Document {
         let mut work_done = 0;
         loop {
             match self.lay_out_window(&ruler) {
-                Progress::Advanced { work } => work_done += work,
-                Progress::Guessed => break,
-                Progress::Finished => {
+                Step::Advanced { work } => work_done += work,
+                Step::Guessed => break,
+                Step::Finished => {
                     self.laid_out_bytes = Some(self.source.len());
                     break;
                 }
@@ -126,7 +126,7 @@ impl Document {
         }
     }
 
-    fn lay_out_window(&mut self, ruler: &Ruler) -> Progress {
+    fn lay_out_window(&mut self, ruler: &Ruler) -> Step {
         let window = Window::new(&self.source, &self.settled.next);
         let reading = window.read();
         self.out.lines.reserve(window.text.len() / BYTES_PER_LINE);
@@ -142,17 +142,17 @@ impl Document {
             Ending::Widens(_) => {}
         }
         if ruler.has_guessed() {
-            return Progress::Guessed;
+            return Step::Guessed;
         }
         let (Ending::Resumes(next) | Ending::Widens(next) | Ending::BreaksOff(next)) = reading.ending else {
-            return Progress::Finished;
+            return Step::Finished;
         };
         let new_lines = self.out.lines.len() - self.settled.size.lines;
         let work = reading.work + new_lines * WORK_PER_LINE;
         drop(reading.events);
         self.settled = Settled { next, state, size: self.out.size() };
         ruler.trim_memo();
-        Progress::Advanced { work }
+        Step::Advanced { work }
     }
 }
 

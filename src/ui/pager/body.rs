@@ -68,7 +68,7 @@ pub enum Position {
 
 /// Where the view is, and where it was last drawn.
 #[derive(Clone, Default)]
-pub struct Window {
+pub struct Scroller {
     pub position: Position,
     pub shown: Range<usize>,
     total: usize,
@@ -76,7 +76,7 @@ pub struct Window {
     pub width: usize,
 }
 
-impl Window {
+impl Scroller {
     pub fn at(position: Position) -> Self {
         Self { position, ..Self::default() }
     }

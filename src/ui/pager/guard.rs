@@ -10,11 +10,11 @@ const REPEAT_GAP: Duration = Duration::from_millis(700);
 const PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Guard {
+pub struct KeyGuard {
     armed_at: Option<Instant>,
 }
 
-impl Guard {
+impl KeyGuard {
     /// A key was pressed in the panel, or a dialog has covered it.
     pub fn arm(&mut self, now: Instant) {
         self.armed_at = Some(now);

@@ -22,9 +22,9 @@ mod view;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use body::{Position, Window};
+use body::{Position, Scroller};
 use card::Card;
-use guard::Guard;
+use guard::KeyGuard;
 use highlight::Highlighter;
 pub use keys::Binding;
 use keys::Scroll;
@@ -32,7 +32,7 @@ use lead::Lead;
 pub use menu::{Menu, Row};
 use paint::Palette;
 pub use protocol::{Frame, Intent, PanelEffect, PanelInput, Viewport};
-use search::Search;
+use search::Finder;
 pub use view::input_width;
 
 use crate::engine::threads::Threads;
@@ -56,8 +56,8 @@ struct Sheet {
     /// Wrapped to `width`.
     lines: Vec<Line>,
     width: usize,
-    /// The thread's own window, to go back to.
-    behind: Window,
+    /// The thread's own place, to go back to.
+    behind: Scroller,
 }
 
 struct Notice {
@@ -80,7 +80,7 @@ pub struct Pager {
     open: bool,
     is_expanded: bool,
     cards: Vec<Card>,
-    window: Window,
+    scroller: Scroller,
     /// The turns of the thread that are on screen.
     turns_shown: Range<usize>,
     sheet: Option<Sheet>,
@@ -92,10 +92,10 @@ pub struct Pager {
     /// What the line held at the last key.
     line: String,
     selected_action: usize,
-    search: Search,
+    search: Finder,
     lead: Lead,
     closing: Option<Closing>,
-    guard: Guard,
+    guard: KeyGuard,
     notice: Option<Notice>,
     /// An answer ended while the panel was hidden: whether it is complete.
     unseen: Option<bool>,
@@ -174,17 +174,17 @@ impl Pager {
     }
 
     pub fn show_latest_turn(&mut self, threads: &Threads) {
-        self.window = Window::at(Position::Turn(threads.turns().len().saturating_sub(1)));
+        self.scroller = Scroller::at(Position::Turn(threads.turns().len().saturating_sub(1)));
         self.turns_shown = 0..0;
         self.sheet = None;
-        self.search = Search::default();
+        self.search = Finder::default();
     }
 
     pub fn show_sheet(&mut self, title: &str, text: String, marked: Option<usize>) {
         self.leave_sheet();
-        let behind = std::mem::replace(&mut self.window, Window::at(Position::Line(0)));
+        let behind = std::mem::replace(&mut self.scroller, Scroller::at(Position::Line(0)));
         self.sheet = Some(Sheet { title: one_line(title, 80), text, marked, lines: Vec::new(), width: 0, behind });
-        self.search = Search::default();
+        self.search = Finder::default();
     }
 
     pub fn show_menu(&mut self, menu: Menu) {
@@ -196,7 +196,7 @@ impl Pager {
     }
 
     pub fn find(&mut self, text: String) {
-        self.search = Search::new(text);
+        self.search = Finder::new(text);
     }
 
     /// The turns that an action is about, the likeliest first: those on screen, from the lowest up.
@@ -258,14 +258,14 @@ impl Pager {
         match (&mut self.menu, scroll) {
             (Some(menu), Scroll::Lines(lines)) => menu.step(lines),
             (Some(menu), Scroll::HalfPages(halves)) => menu.step(halves.signum() * MENU_PAGE),
-            _ => self.window.scroll(scroll),
+            _ => self.scroller.scroll(scroll),
         }
     }
 
     fn leave_sheet(&mut self) {
         if let Some(sheet) = self.sheet.take() {
-            self.window = sheet.behind;
-            self.search = Search::default();
+            self.scroller = sheet.behind;
+            self.search = Finder::default();
         }
     }
 

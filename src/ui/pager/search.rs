@@ -8,7 +8,7 @@ use super::body::Body;
 use crate::ui::markdown::{Line, Style, Tone};
 
 #[derive(Default)]
-pub struct Search {
+pub struct Finder {
     query: String,
     /// Where each line's content starts in the text that was searched.
     line_starts: Vec<usize>,
@@ -18,7 +18,7 @@ pub struct Search {
     steps: Option<isize>,
 }
 
-impl Search {
+impl Finder {
     /// Starts at the first match from the top of the view.
     pub fn new(query: String) -> Self {
         Self { query, steps: Some(0), ..Self::default() }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use super::keys::{Binding, RawKey, Scroll};
 use super::lead::{TYPING_PACE, can_follow};
 use super::protocol::{Intent, LineState, PanelEffect};
-use super::search::Search;
+use super::search::Finder;
 use super::{Closing, Pager};
-use crate::engine::action::{self, Action, Copied};
+use crate::engine::action::{self, Action, Copied, Listing};
 use crate::engine::threads::Threads;
 
 /// After q, the panel stays this long, so that the rest of a word has somewhere to go.
@@ -67,7 +67,7 @@ impl Pager {
         match key.character() {
             _ if !self.open => {}
             Some(character) if line.text.is_empty() && "jkq ".contains(character) => {
-                self.lead.push(character, now, self.window.position);
+                self.lead.push(character, now, self.scroller.position);
             }
             _ if key.is_text() || key.name == "backspace" => self.type_on_empty_line(key, now),
             _ => {}
@@ -92,13 +92,13 @@ impl Pager {
 
     fn key_on_empty_line(&mut self, key: &RawKey, threads: &Threads, now: Instant) -> Option<Intent> {
         let character = key.character();
-        let position = self.window.position;
+        let position = self.scroller.position;
         if let Some(scroll) = key.scroll() {
             match character {
                 Some(character) => self.lead.push(character, now, position),
                 None => self.lead.clear(),
             }
-            self.window.scroll(scroll);
+            self.scroller.scroll(scroll);
             return None;
         }
         match character {
@@ -143,8 +143,8 @@ impl Pager {
 
     fn key_in_text(&mut self, key: &RawKey, line: &str) {
         match key.name.as_str() {
-            "pageUp" => self.window.scroll(Scroll::HalfPages(-2)),
-            "pageDown" => self.window.scroll(Scroll::HalfPages(2)),
+            "pageUp" => self.scroller.scroll(Scroll::HalfPages(-2)),
+            "pageDown" => self.scroller.scroll(Scroll::HalfPages(2)),
             "ctrl+c" => self.set_line(""),
             _ => {
                 let ends_a_word =
@@ -160,7 +160,7 @@ impl Pager {
     /// The line is a slash and the start of a name, and the actions that it could become are listed.
     fn key_in_actions(&mut self, key: &RawKey, line: &str) -> Option<Intent> {
         let actions = action::starting_with(line);
-        let (name, arguments, _) = actions[self.selected_action.min(actions.len() - 1)];
+        let Listing { name, arguments, .. } = actions[self.selected_action.min(actions.len() - 1)];
         let needs_arguments = !arguments.is_empty() && !arguments.starts_with('[');
         let selected = std::mem::take(&mut self.selected_action);
         match key.name.as_str() {
@@ -209,7 +209,7 @@ impl Pager {
     fn escape(&mut self, threads: &Threads) -> Option<Intent> {
         self.lead.clear();
         if self.search.summary().is_some() {
-            self.search = Search::default();
+            self.search = Finder::default();
         } else if self.sheet.is_some() {
             self.leave_sheet();
         } else if threads.active().is_some_and(|turn| turn.is_running() && turn.has_text()) {
@@ -232,7 +232,7 @@ impl Pager {
         self.closing = None;
         match key.character().and_then(|next| self.lead.take_back(next, now)) {
             Some((text, position)) => {
-                self.window.position = position;
+                self.scroller.position = position;
                 self.set_line(&text);
             }
             None => self.lead.clear(),

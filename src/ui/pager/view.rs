@@ -10,7 +10,7 @@ use super::menu::Menu;
 use super::rows::{Rows, Wanted};
 use super::status::{model_of, status};
 use super::{Frame, Pager, PanelEffect, Sheet, Viewport};
-use crate::engine::action;
+use crate::engine::action::{self, Listing};
 use crate::engine::threads::Threads;
 use crate::engine::turn::Turn;
 use crate::ui::markdown::{Line, Ruler, Tone, wrap_plain};
@@ -112,8 +112,8 @@ impl Pager {
         let body = match &mut self.sheet {
             Some(sheet) => {
                 if let Some(marked) = lay_out_sheet(sheet, inner) {
-                    self.window.position = Position::Line(marked.saturating_sub(height / 3));
-                    self.window.width = inner.width;
+                    self.scroller.position = Position::Line(marked.saturating_sub(height / 3));
+                    self.scroller.width = inner.width;
                 }
                 Body::of_lines(&sheet.lines)
             }
@@ -127,13 +127,13 @@ impl Pager {
                 Body::of_thread(&self.cards, &gap, height)
             }
         };
-        self.window.place(&body, inner.width, height);
-        if let Some(line) = self.search.run(&body, self.window.shown.start) {
-            self.window.reveal(line);
-            self.window.place(&body, inner.width, height);
+        self.scroller.place(&body, inner.width, height);
+        if let Some(line) = self.search.run(&body, self.scroller.shown.start) {
+            self.scroller.reveal(line);
+            self.scroller.place(&body, inner.width, height);
         }
 
-        let shown = self.window.shown.clone();
+        let shown = self.scroller.shown.clone();
         let mut lines: Vec<Line> = body.lines_from(shown.start).take(shown.len()).cloned().collect();
         if !body.turns.is_empty() {
             self.turns_shown = body.turns_in(shown.clone());
@@ -187,7 +187,7 @@ impl Pager {
         if actions.is_empty() || self.menu.is_some() {
             return (viewport.drawn_completions.clone(), 0);
         }
-        let row = |(index, (name, arguments, purpose)): (usize, (&str, &str, &str))| {
+        let row = |(index, Listing { name, arguments, purpose })| {
             let (mark, tone) = if index == self.selected_action { ("→ ", Tone::Accent) } else { ("  ", Tone::Text) };
             let rest = format!(" {arguments:<width$}{purpose}", width = ACTION_COLUMN - name.len() - 1);
             self.palette.paint(&inner.clipped(Line::of(&format!("{mark}/{name}"), tone).and(&rest, Tone::Muted)))

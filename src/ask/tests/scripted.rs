@@ -3,37 +3,37 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use super::draft::Draft;
-use super::transport::{Prompt, ToolCall, Transport};
-use super::{StopReason, Target};
+use crate::ask::draft::Draft;
+use crate::ask::transport::{Prompt, ToolCall, Transport};
+use crate::ask::{StopReason, Target};
 use crate::failure::{Code, Failure, Result};
 use crate::model::Usage;
 
 #[derive(Clone, Default)]
-pub struct Reply {
+pub struct ScriptedReply {
     pub text: &'static str,
     pub tool_calls: Vec<ToolCall>,
     pub usage: Usage,
     pub failure: Option<Failure>,
 }
 
-pub fn says(text: &'static str) -> Reply {
-    Reply { text, ..Reply::default() }
+pub fn says(text: &'static str) -> ScriptedReply {
+    ScriptedReply { text, ..ScriptedReply::default() }
 }
 
-pub fn fails(code: Code) -> Reply {
-    Reply { failure: Some(Failure::new(code, "")), ..Reply::default() }
+pub fn fails(code: Code) -> ScriptedReply {
+    ScriptedReply { failure: Some(Failure::new(code, "")), ..ScriptedReply::default() }
 }
 
 /// A clone shares the script and the record.
 #[derive(Clone, Default)]
 pub struct Scripted {
-    replies: Arc<Mutex<VecDeque<Reply>>>,
+    replies: Arc<Mutex<VecDeque<ScriptedReply>>>,
     prompts: Arc<Mutex<Vec<Prompt>>>,
 }
 
 impl Scripted {
-    pub fn new(replies: impl IntoIterator<Item = Reply>) -> Self {
+    pub fn new(replies: impl IntoIterator<Item = ScriptedReply>) -> Self {
         Self { replies: Arc::new(Mutex::new(replies.into_iter().collect())), ..Self::default() }
     }
 

@@ -39,27 +39,27 @@ struct Pending {
 }
 
 #[derive(Clone)]
-pub struct Job(Rc<RefCell<Option<Pending>>>);
+pub struct Call(Rc<RefCell<Option<Pending>>>);
 
-impl Job {
-    /// A job, and the promise that it settles.
+impl Call {
+    /// A call, and the promise that it settles.
     pub fn new<'a>(env: &'a Env, signal: Option<Js>) -> Result<(Self, Object<'a>)> {
         let mut deferred = std::ptr::null_mut();
         let mut promise = std::ptr::null_mut();
         // SAFETY: both out-pointers are valid for the call.
         napi::check_status!(unsafe { sys::napi_create_promise(env.raw(), &mut deferred, &mut promise) })?;
-        let job = Self(Rc::new(RefCell::new(Some(Pending { deferred, signal: None, task: None }))));
+        let call = Self(Rc::new(RefCell::new(Some(Pending { deferred, signal: None, task: None }))));
         if let Some(signal) = signal {
-            job.abort_with(env, signal)?;
+            call.abort_with(env, signal)?;
         }
-        Ok((job, Object::from_raw(env.raw(), promise)))
+        Ok((call, Object::from_raw(env.raw(), promise)))
     }
 
     pub fn fail(&self, env: &Env, failure: &Failure) -> Result<()> {
         self.settle(env, Err(to_error(env, failure)?))
     }
 
-    /// Does nothing if the signal has already aborted the job.
+    /// Does nothing if the signal has already aborted the call.
     pub fn run<T, W>(&self, env: &Env, on_delta: Option<OnDelta>, work: impl FnOnce(Reporter) -> W) -> Result<()>
     where
         T: Serialize + Send + 'static,
@@ -68,9 +68,9 @@ impl Job {
         let mut pending = self.0.borrow_mut();
         let Some(pending) = pending.as_mut() else { return Ok(()) };
         let (sender, messages) = mpsc::channel::<Message<T>>();
-        let job = self.clone();
+        let call = self.clone();
         let deliver = env.create_function_from_closure::<(), (), _>("deliver", move |context| {
-            job.deliver(context.env, messages.try_iter(), on_delta.as_ref())
+            call.deliver(context.env, messages.try_iter(), on_delta.as_ref())
         })?;
         let wake = deliver.build_threadsafe_function::<()>().max_queue_size::<1>().build()?;
         let send = Arc::new(move |message| {
@@ -146,9 +146,9 @@ impl Job {
         if signal.is_set(c"aborted") {
             return self.settle(env, Err(object.get_named_property_unchecked("reason")?));
         }
-        let job = self.clone();
+        let call = self.clone();
         let on_abort = env.create_function_from_closure("onAbort", move |context| {
-            job.settle(context.env, Err(context.this::<Object>()?.get_named_property_unchecked("reason")?))
+            call.settle(context.env, Err(context.this::<Object>()?.get_named_property_unchecked("reason")?))
         })?;
         if let Some(pending) = self.0.borrow_mut().as_mut() {
             pending.signal = Some((object.create_ref()?, on_abort.create_ref()?));
