@@ -24,7 +24,7 @@ const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
 type Reply = (reply: HostReply) => void;
 
-export interface PiRequest {
+interface PiRequest {
   ctx: ExtensionContext;
   target: Target;
   hooks?: Hooks;
