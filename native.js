@@ -17,16 +17,13 @@ const upwards = (directory) => [directory, ...(dirname(directory) === directory 
 /** @type {(name: string) => any} */
 const readJson = (name) => JSON.parse(readFileSync(join(__dirname, name), "utf8"));
 
-/** @type {import("./src/pi/addon.ts").Addon | undefined} */
-let addon;
-exports.load = () => (addon ??= findAddon());
-
 /**
  * Binaries are found by path, because a Bun-compiled pi cannot resolve a package by name. A prebuilt one has the
- * version in its name, so that `/reload` after an update loads the new one.
+ * version in its name, so that `/reload` after an update loads the new one. Node keeps this module through
+ * a `/reload`, so it is for the caller to remember the result.
  * @returns {import("./src/pi/addon.ts").Addon}
  */
-function findAddon() {
+exports.load = () => {
   const { version } = readJson("package.json");
   /** @type {string[]} */
   const prebuilt = readJson("platforms.json").map((/** @type {{ name: string }} */ { name }) => name);
@@ -50,7 +47,7 @@ function findAddon() {
   throw Object.assign(new Error(`@piex-dev/btw has no working binary for ${platform}${cause}. ${fix}`), {
     code: "addon_missing",
   });
-}
+};
 
 /**
  * Brings `conversation` up to date with `entries`, a few milliseconds at a time.

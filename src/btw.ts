@@ -1,6 +1,6 @@
 // The entry that pi loads. Most code is imported on first use, so that pi's start pays for none of it.
 import { type ExtensionAPI, type ExtensionContext, getAgentDir, parseArgs } from "@earendil-works/pi-coding-agent";
-import { load } from "../native.js";
+import { addon } from "./pi/addon.ts";
 import { Keyboard } from "./pi/keyboard.ts";
 import type { Part } from "./pi/protocol.ts";
 import type { Session } from "./pi/session.ts";
@@ -54,7 +54,7 @@ export default function btw(pi: ExtensionAPI): void {
     const firstPrompt = isFirstInput ? prompts[0] : undefined;
     isFirstInput = false;
     if (!/btw|ｂｔｗ/i.test(text) || !hasAddon()) return undefined;
-    const [piped, args] = load().splitPiped(text, firstPrompt ?? "") ?? ["", load().argumentsOf(text)];
+    const [piped, args] = addon().splitPiped(text, firstPrompt ?? "") ?? ["", addon().argumentsOf(text)];
     if (args === null) return undefined;
     const attached = images.map(({ mimeType, data }): Part => ({ type: "image", mimeType, data }));
     // An error that left this hook would send the text on to the agent.
@@ -66,7 +66,7 @@ export default function btw(pi: ExtensionAPI): void {
     context = ctx;
     isFirstInput = event.reason === "startup";
     if (ctx.mode !== "tui" || !hasAddon()) return;
-    shortcut = load().readShortcut(getAgentDir());
+    shortcut = addon().readShortcut(getAgentDir());
     pi.registerShortcut(shortcut as "alt+/", {
       description: "Show or hide /btw",
       handler: () => use((session) => session.show()),
@@ -81,7 +81,7 @@ export default function btw(pi: ExtensionAPI): void {
         return session?.panel?.swallows(data) ?? false;
       },
       takes(text) {
-        const args = load().argumentsOf(text);
+        const args = addon().argumentsOf(text);
         if (args !== null) void use((session) => session.run(args, [], ctx));
         return args !== null;
       },
@@ -94,7 +94,7 @@ export default function btw(pi: ExtensionAPI): void {
 /** Without it pi still starts, and /btw says what is missing when it is used. */
 function hasAddon(): boolean {
   try {
-    return Boolean(load());
+    return Boolean(addon());
   } catch {
     return false;
   }

@@ -1,8 +1,14 @@
-// What `src/bindings` exports. Types only; the messages are generated into `protocol.ts`.
+// What `src/bindings` exports. The messages are generated into `protocol.ts`.
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type * as library from "../../index.js";
+import { load } from "../../native.js";
 import type { AskOptions } from "../../pi.js";
 import type { Answer, Code, Effect, EngineOptions, Frame, Input, Mode, ThinkingLevel, Viewport } from "./protocol.ts";
+
+let loaded: Addon | undefined;
+
+/** pi runs this module again on `/reload`, which is when an updated binary is found. */
+export const addon = (): Addon => (loaded ??= load());
 
 export interface Addon {
   Conversation: new () => Conversation;

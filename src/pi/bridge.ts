@@ -1,8 +1,8 @@
 // Connects one Rust engine to pi: does what its requests need, and hands every other effect to a front end.
 import type { Message } from "@earendil-works/pi-ai";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
-import { catchUp, load } from "../../native.js";
-import type { Engine } from "./addon.ts";
+import { catchUp } from "../../native.js";
+import { type Engine, addon } from "./addon.ts";
 import { type Gathered, gather } from "./facts.ts";
 import { filter } from "./filter.ts";
 import type { Effect, EngineOptions, HostCall, HostReply, Input } from "./protocol.ts";
@@ -38,7 +38,7 @@ export class Bridge {
     options: Omit<EngineOptions, "agentDir" | "cwd">,
     private readonly onEffect: (effect: FrontEffect) => void,
   ) {
-    this.engine = new (load().Engine)({ ...options, agentDir: getAgentDir(), cwd: ctx.cwd }, waker(new WeakRef(this)));
+    this.engine = new (addon().Engine)({ ...options, agentDir: getAgentDir(), cwd: ctx.cwd }, waker(new WeakRef(this)));
   }
 
   send(input: Input): Effect[] {

@@ -2,7 +2,7 @@
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { load } from "../../native.js";
+import { addon } from "./addon.ts";
 import { Bridge, type FrontEffect } from "./bridge.ts";
 import { labelOf } from "./facts.ts";
 import type { Keyboard } from "./keyboard.ts";
@@ -64,7 +64,7 @@ export class Session {
   }
 
   complete(typed: string): AutocompleteItem[] | null {
-    const values = load().completeCommand(typed, () => this.ctx.modelRegistry.getAvailable().map(labelOf));
+    const values = addon().completeCommand(typed, () => this.ctx.modelRegistry.getAvailable().map(labelOf));
     return values.length > 0 ? values.map((value) => ({ value, label: value.slice(value.indexOf(" ") + 1) })) : null;
   }
 

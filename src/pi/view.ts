@@ -2,8 +2,7 @@
 import { type Theme, getSelectListTheme } from "@earendil-works/pi-coding-agent";
 import * as piTui from "@earendil-works/pi-tui";
 import type { AutocompleteProvider, Component, TUI, TuiMouseEvent } from "@earendil-works/pi-tui";
-import { load } from "../../native.js";
-import type { Engine } from "./addon.ts";
+import { type Engine, addon } from "./addon.ts";
 import { characterJoiner } from "./keys.ts";
 import { type LineState, type PanelEffect, type PanelInput, TONES } from "./protocol.ts";
 
@@ -117,7 +116,7 @@ export class View implements Component {
 
   private layOut(width: number): boolean {
     this.line.focused = this.focused;
-    const drawn = this.line.render(Math.max(load().inputWidth(width), MIN_INPUT_WIDTH)).slice(1);
+    const drawn = this.line.render(Math.max(addon().inputWidth(width), MIN_INPUT_WIDTH)).slice(1);
     const border = drawn.findLastIndex((line) => line.startsWith(BORDER));
     const viewport = {
       width,
