@@ -9,6 +9,8 @@ import { scoped } from "./measure.mjs";
 import { event, startServer } from "./server.mjs";
 
 const random = seeded(5);
+/** Spare connections are kept for 30 s, and spare threads for less. */
+const IDLE_MS = 31_000;
 const ABORTED = new Error("aborted");
 
 async function held() {
@@ -48,13 +50,18 @@ await scoped(async (t) => {
     for (let calls = 0; calls < 10; calls++) await call();
   };
 
+  await completeSideQuestion({ model, question: "why?", conversationContext: "" });
+  const before = await held();
   const readings = [];
   for (let thousand = 1; thousand <= 5; thousand++) {
     await Promise.all(random.many(100, worker));
     readings.push(await held());
     console.log(JSON.stringify({ ...outcomes, ...readings.at(-1) }));
   }
-  const [warm, last] = [readings[1], readings.at(-1)];
-  assert.deepEqual([last.files, last.threads], [warm.files, warm.threads]);
-  assert.ok(last.megabytes < warm.megabytes * 1.25);
+  assert.ok(readings.at(-1).megabytes < readings[1].megabytes * 1.25);
+
+  await sleep(IDLE_MS);
+  const after = await held();
+  console.log(JSON.stringify({ before, after }));
+  assert.ok(after.files <= before.files && after.threads <= before.threads);
 });
