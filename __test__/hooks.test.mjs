@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { isDeepStrictEqual } from "node:util";
 import { assistant, tool, user } from "./support/entries.mjs";
 import { setUp } from "./support/pi.mjs";
 import { APIS } from "./support/protocols.mjs";
@@ -11,6 +12,18 @@ import { fixture, root, write } from "./support/system.mjs";
 import { KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
 
+const WRITES = [
+  "appendEntry",
+  "appendUsage",
+  "sendMessage",
+  "sendUserMessage",
+  "setActiveTools",
+  "setLabel",
+  "setModel",
+  "setSessionName",
+  "setThinkingLevel",
+  "compact",
+];
 const beside = (t, name, options) => setUp(t, { extensions: [root, fixture(name)], ...options });
 
 describe("other extensions' hooks", { concurrency: 3 }, () => {
@@ -115,6 +128,29 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
     assert.equal(asked.sessions()["saved.jsonl"].match(/"pruner"/g).length, 2);
   });
 
+  for (const name of WRITES) {
+    test(`a hook's ${name} does nothing during a side question`, async (t) => {
+      const entries = [user("first"), assistant("one"), user("second"), assistant("two")];
+      const settings = { compaction: { keepRecentTokens: 1 } };
+      const pi = await beside(t, "writer.ts", { entries, settings, model: { reasoning: true } });
+      const rpc = pi.rpc();
+      const state = async () => {
+        const id = `tools-${rpc.events.length}`;
+        rpc.send({ id, type: "prompt", message: "/tools" });
+        await until(() => rpc.events.some((event) => event.id === id));
+        return { tools: rpc.events.findLast(({ method }) => method === "notify").message, sessions: pi.sessions() };
+      };
+      const before = await state();
+      assert.deepEqual(await rpc.btw(`WRITE:${name}`), ["info: ok"]);
+      assert.deepEqual(await state(), before);
+      assert.equal(pi.provider.requests.length, 1);
+
+      // The same call outside a side question shows that this test would have seen it.
+      rpc.send({ type: "prompt", message: `/write WRITE:${name}` });
+      await until(async () => !isDeepStrictEqual(await state(), before));
+    });
+  }
+
   test("a gateway's hooks sign the request, for the side model", async (t) => {
     const pi = await beside(t, "gateway.ts", { btw: { model: "mock/m2" } });
     assert.equal((await pi.run("-p", "/btw why?")).stdout, "ok\n");
@@ -141,6 +177,7 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
     for (const [question, why] of [
       ["THROW", /The context hook of .*unruly\.ts failed \(no licence\)/],
       ["ABORT", /stopped the request/],
+      ["SHUTDOWN", /stopped the request/],
       ["CONFIRM", /stopped the request/],
       ["DROP", /removed the question/],
     ]) {
