@@ -128,6 +128,13 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
     assert.equal(asked.sessions()["saved.jsonl"].match(/"pruner"/g).length, 2);
   });
 
+  test("a hook that reads only the last message sees the question, also after tool results", async (t) => {
+    const entries = [user("look"), ...tool("bash", { command: "ls" }, "a.txt"), assistant("ok")];
+    const pi = await beside(t, "unruly.ts", { entries });
+    assert.match((await pi.rpc().btw("ABORT"))[0], /stopped the request/);
+    assert.equal(pi.provider.requests.length, 0);
+  });
+
   for (const name of WRITES) {
     test(`a hook's ${name} does nothing during a side question`, async (t) => {
       const entries = [user("first"), assistant("one"), user("second"), assistant("two")];

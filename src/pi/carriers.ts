@@ -13,7 +13,10 @@ export interface Carried {
 const NO_COST = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 const textPart = (text: string) => ({ type: "text" as const, text });
 
-/** One more turn, with at most one call, so that a pruner sees the conversation grow as little as it can. */
+/**
+ * There is at most one call, so that a pruner sees the conversation grow as little as it can. The user's message is
+ * last, where a hook that judges prompts looks for it.
+ */
 export function messagesFor({ api, provider, id: model }: Model<Api>, { texts, results }: Carried): Message[] {
   const timestamp = Date.now();
   const user: Message = { role: "user", content: texts.map(textPart), timestamp };
@@ -24,9 +27,9 @@ export function messagesFor({ api, provider, id: model }: Model<Api>, { texts, r
   const content = [{ type: "toolCall" as const, id, name: "read", arguments: { path: id } }];
   const usage = { ...NO_COST, totalTokens: 0, cost: { ...NO_COST, total: 0 } };
   return [
-    user,
     { role: "assistant", content, api, provider, model, usage, stopReason: "toolUse", timestamp },
     { role: "toolResult", toolCallId: id, toolName: "read", content: results.map(textPart), isError: false, timestamp },
+    user,
   ];
 }
 
