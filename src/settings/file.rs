@@ -2,6 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{fmt, fs};
 
 use atomic_write_file::AtomicWriteFile;
@@ -15,6 +16,8 @@ use crate::lock;
 const MAX_BYTES: u64 = 256 << 10;
 /// A chain of links longer than this is a loop.
 const MAX_LINKS: usize = 16;
+/// A save takes milliseconds. A process that holds the lock for this long is suspended.
+const LOCK_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Completes a sentence that starts with the file's name.
 type Problem = String;
@@ -130,7 +133,12 @@ fn lock_folder_of(target: &Path) -> io::Result<fs::File> {
     let folder = target.parent().unwrap_or(target);
     fs::create_dir_all(folder)?;
     // Windows cannot lock a folder.
-    lock::take(if cfg!(windows) { fs::File::create(folder.join(".btw.lock"))? } else { fs::File::open(folder)? })
+    let file = if cfg!(windows) { fs::File::create(folder.join(".btw.lock"))? } else { fs::File::open(folder)? };
+    match lock::take(&file, LOCK_PATIENCE) {
+        Err(fs::TryLockError::WouldBlock) => Err(io::Error::other("another process is saving it")),
+        // Any other error is that of a file system without locks, where saving unguarded is better than not at all.
+        _ => Ok(file),
+    }
 }
 
 /// Replacing a file needs only its folder's permission, so its own must be asked for. The mode is looked at too,

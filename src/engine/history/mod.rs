@@ -8,7 +8,7 @@ mod format;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use atomic_write_file::AtomicWriteFile;
 use format::{SavedSession, SavedThread, SavedTurn, VERSION};
@@ -22,6 +22,8 @@ use crate::{lock, settings};
 const MAX_FILE_BYTES: usize = 4 << 20;
 /// Months of daily use. The sessions that were asked in longest ago make way.
 const MAX_FILES: usize = 200;
+/// Every answer is saved, on pi's own thread, so the wait is short.
+const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 
 /// A whole sentence that names the file.
 type Problem = String;
@@ -114,7 +116,9 @@ impl History {
         fs::create_dir_all(&self.folder)?;
         #[cfg(unix)]
         fs::set_permissions(&self.folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-        lock::take(File::create(self.folder.with_extension("lock"))?)
+        let file = File::create(self.folder.with_extension("lock"))?;
+        lock::take(&file, LOCK_PATIENCE)?;
+        Ok(file)
     }
 
     fn prune(&self) -> io::Result<()> {
