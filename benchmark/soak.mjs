@@ -58,7 +58,9 @@ await scoped(async (t) => {
     readings.push(await held());
     console.log(JSON.stringify({ ...outcomes, ...readings.at(-1) }));
   }
-  assert.ok(readings.at(-1).megabytes < readings[1].megabytes * 1.25);
+  const [warm, last] = [readings[1], readings.at(-1)];
+  assert.equal(last.files, warm.files);
+  assert.ok(last.megabytes < warm.megabytes * 1.25);
 
   await sleep(IDLE_MS);
   const after = await held();
