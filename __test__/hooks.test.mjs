@@ -92,6 +92,17 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
     assert.match(pi.provider.requests[2].prompt, /\[REDACTED] then\nup-2[^]*2: \[REDACTED]\n3: deploy region/);
   });
 
+  test("a running tool's output is withheld where one extension has both tool hooks", async (t) => {
+    const command = "echo made-up-$(echo key)-running then; echo up-$((1+1)); sleep 60";
+    const script = [(call) => call.callTool("bash", { command })];
+    const pi = await withSecrets(t, { hook: "tool_call,tool_result", script, entries: undefined });
+    const rpc = pi.rpc();
+    await rpc.prompt("go on", (event) => JSON.stringify(event.partialResult ?? "").includes("up-2"));
+    assert.match((await rpc.btw("why?"))[0], /^warning: .*output so far was withheld/);
+    assert.match(pi.provider.requests[1].prompt, /\(its output so far is withheld\)/);
+    assert.doesNotMatch(pi.provider.requests[1].prompt, /key-running|up-2/);
+  });
+
   test("/sent shows a prefix as the payload hooks left it", async (t) => {
     const pi = await withSecrets(t, { hook: "before_provider_request", script: ["an answer"] });
     const terminal = await pi.terminal();

@@ -92,8 +92,9 @@ pub enum HostReply {
         as_results: Vec<FilteredResult>,
         changes: Vec<Change>,
     },
+    /// Null for an output that the hooks could not be asked about, or turned into an error.
     Outputs {
-        texts: Vec<String>,
+        texts: Vec<Option<String>>,
     },
     Files {
         results: Vec<FileResult>,

@@ -159,7 +159,7 @@ sharesCache: boolean, writesCache: boolean, } | { "type": "filter", texts: Array
  */
 toolResults: Array<number>, } | { "type": "filterOutputs", outputs: Array<ToolOutput>, } | { "type": "read", files: Array<FileRead>, } | { "type": "loadImage", path: string, } | { "type": "warmUp", origin: string | null, };
 
-export type HostReply = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "alive", } | { "type": "thinking", text: string, } | { "type": "text", text: string, startsBlock: boolean, } | { "type": "end", ending: StreamEnd, } | { "type": "filtered", texts: Array<string | null>, asResults: Array<FilteredResult>, changes: Array<Change>, } | { "type": "outputs", texts: Array<string>, } | { "type": "files", results: Array<FileResult>, } | { "type": "image", image: Part | null, } | { "type": "hookRefused", whatHappened: string, };
+export type HostReply = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "alive", } | { "type": "thinking", text: string, } | { "type": "text", text: string, startsBlock: boolean, } | { "type": "end", ending: StreamEnd, } | { "type": "filtered", texts: Array<string | null>, asResults: Array<FilteredResult>, changes: Array<Change>, } | { "type": "outputs", texts: Array<string | null>, } | { "type": "files", results: Array<FileResult>, } | { "type": "image", image: Part | null, } | { "type": "hookRefused", whatHappened: string, };
 
 export type Input = { "type": "command", ticket: number, arguments: string, 
 /**

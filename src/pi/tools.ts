@@ -77,12 +77,12 @@ async function asResult(hooks: Hooks, call: Call, content: Content): Promise<str
 }
 
 export async function filterOutputs(ctx: ExtensionContext, hooks: Hooks, outputs: ToolOutput[]): Promise<HostReply> {
-  const texts: string[] = [];
+  const texts: (string | null)[] = [];
   for (const { callId, text } of outputs) {
     // A tool that has ended meanwhile can no longer be described to the hooks.
     const tool = mainOf(ctx)?.tools.get(callId);
     const filtered = tool && (await asResult(hooks, newCall(tool.name, { ...tool.input }), [{ type: "text", text }]));
-    texts.push(filtered ?? "(its output so far is withheld)");
+    texts.push(filtered ?? null);
   }
   return { type: "outputs", texts };
 }

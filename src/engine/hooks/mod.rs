@@ -135,7 +135,7 @@ impl Hooks {
         }
         let texts = if self.facts.pairs_calls_with_results() {
             self.host.report(Progress::Warning(WITHHELD.into()));
-            vec!["(its output so far is withheld)".into(); tools.len()]
+            vec![None; tools.len()]
         } else {
             let outputs =
                 tools.iter().map(|tool| ToolOutput { call_id: tool.call_id.clone(), text: tool.output.clone() });
@@ -145,7 +145,7 @@ impl Hooks {
             }
         };
         for (tool, text) in tools.iter_mut().zip(texts) {
-            tool.output = text;
+            tool.output = text.unwrap_or_else(|| "(its output so far is withheld)".into());
         }
         Ok(())
     }
