@@ -26,6 +26,7 @@ export class Terminal {
   /** Every byte that the program wrote. */
   output = "";
   clipboard = [];
+  title = "";
   exited = false;
 
   constructor([program, ...args], { cols = 100, rows = 30, ...options }) {
@@ -36,6 +37,7 @@ export class Terminal {
       52,
       (data) => this.clipboard.push(Buffer.from(data.split(";")[1], "base64").toString()) > 0,
     );
+    this.xterm.onTitleChange((title) => (this.title = title));
     this.pty = spawn(program, args, { cols, rows, ...options });
     this.pty.onData((data) => {
       this.output += data;
@@ -45,9 +47,13 @@ export class Terminal {
     this.exit = new Promise((resolve) => this.pty.onExit(resolve)).then(() => (this.exited = true));
   }
 
-  /** Resolves once pi has drawn its footer and loaded its extensions. */
+  /** pi draws its footer first, and drops shortcuts until its extensions have started. Then it sets the title. */
   async ready() {
     await this.sees(/%\/\d+|\?\/\d+/);
+    await until(
+      () => this.title,
+      () => `pi to set the title, on:\n${this.screen}`,
+    );
   }
 
   lines(from = this.xterm.buffer.active.baseY) {
