@@ -12,24 +12,31 @@ const AFTER_ECHO_MS = 5;
 export default function btw(pi: ExtensionAPI): void {
   const main = watchMain(pi);
   const prompts = parseArgs(process.argv.slice(2)).messages;
-  let context: ExtensionContext;
+  /** Resolved once every extension has started, or the session has ended first. */
+  const startUp = Promise.withResolvers<void>();
+  /** Set once every extension has started. */
+  let context: ExtensionContext | undefined;
+  let hasEnded = false;
   let keyboard: Keyboard | undefined;
   let shortcut = "";
   let session: Session | undefined;
   let loading: Promise<Session> | undefined;
   let isFirstInput = true;
 
-  const ready = (): Promise<Session> =>
+  const ready = (ctx: ExtensionContext): Promise<Session> =>
     (loading ??= import("./pi/session.ts").then(
-      ({ Session }) => (session = new Session(context, main, { shortcut, prompts, keyboard })),
+      ({ Session }) => (session = new Session(context ?? ctx, main, { shortcut, prompts, keyboard })),
     ));
 
   /** Starts `work` at once if it can. Otherwise keys are held until it has started, since they are the panel's. */
-  async function use(work: (session: Session) => Promise<void> | void): Promise<void> {
+  async function use(ctx: ExtensionContext, work: (session: Session) => Promise<void> | void): Promise<void> {
     if (session) return work(session);
+    // With a UI, pi takes input while extensions are starting, and a redactor may not have its rules yet.
+    if (!context && ctx.hasUI) await startUp.promise;
+    if (hasEnded) return;
     keyboard?.hold();
-    const loaded = await ready().catch(({ message }: Error) => {
-      if (context.hasUI) return context.ui.notify(message, "error");
+    const loaded = await ready(ctx).catch(({ message }: Error) => {
+      if (ctx.hasUI) return ctx.ui.notify(message, "error");
       process.stderr.write(`btw: ${message}\n`);
       process.exitCode = 1;
     });
@@ -38,14 +45,13 @@ export default function btw(pi: ExtensionAPI): void {
     return working;
   }
 
-  main.commandHandler = (args, ctx) => use((session) => session.run(args, [], ctx));
+  main.commandHandler = (args, ctx) => use(ctx, (session) => session.run(args, [], ctx));
   pi.registerCommand("btw", {
     description: "Ask a side question; the agent does not see it",
-    getArgumentCompletions: (typed) =>
-      ready().then(
-        (session) => session.complete(typed),
-        () => null,
-      ),
+    getArgumentCompletions: async (typed) => {
+      const loaded = context && (await ready(context).catch(() => undefined));
+      return loaded?.complete(typed) ?? null;
+    },
     handler: main.commandHandler,
   });
 
@@ -57,24 +63,28 @@ export default function btw(pi: ExtensionAPI): void {
     const [piped, args] = addon().splitPiped(text, firstPrompt ?? "") ?? ["", addon().argumentsOf(text)];
     if (args === null) return undefined;
     const attached = images.map(({ mimeType, data }): Part => ({ type: "image", mimeType, data }));
+    const parts: Part[] = [{ type: "text", text: piped }, ...attached];
     // An error that left this hook would send the text on to the agent.
-    await use((session) => session.run(args, [{ type: "text", text: piped }, ...attached], ctx)).catch(console.error);
+    await use(ctx, (session) => session.run(args, parts, ctx)).catch(console.error);
     return { action: "handled" };
   });
 
-  pi.on("session_start", (event, ctx) => {
+  pi.on("session_start", (event) => void (isFirstInput = event.reason === "startup"));
+  // This follows the last extension's `session_start`. Until then the keys are pi's, and its dialogs'.
+  pi.on("resources_discover", (_event, ctx) => {
+    if (context || hasEnded) return;
     context = ctx;
-    isFirstInput = event.reason === "startup";
+    startUp.resolve();
     if (ctx.mode !== "tui" || !hasAddon()) return;
     shortcut = addon().readShortcut(getAgentDir());
     pi.registerShortcut(shortcut as "alt+/", {
       description: "Show or hide /btw",
-      handler: () => use((session) => session.show()),
+      handler: () => use(ctx, (session) => session.show()),
     });
     // While a question is being typed there is time to read the conversation and to connect, so that Enter finds
     // both done.
     const isTyping = (): boolean => /^[/／、]bt/i.test(ctx.ui.getEditorText()) || Boolean(session?.panel?.isTyping());
-    const prepare = async (): Promise<unknown> => isTyping() && (await ready()).prepareWhile(isTyping);
+    const prepare = async (): Promise<unknown> => isTyping() && (await ready(ctx)).prepareWhile(isTyping);
     keyboard = new Keyboard(ctx, {
       swallows(data) {
         setTimeout(() => prepare().catch(() => {}), AFTER_ECHO_MS).unref();
@@ -82,13 +92,17 @@ export default function btw(pi: ExtensionAPI): void {
       },
       takes(text) {
         const args = addon().argumentsOf(text);
-        if (args !== null) void use((session) => session.run(args, [], ctx));
+        if (args !== null) void use(ctx, (session) => session.run(args, [], ctx));
         return args !== null;
       },
     });
   });
   pi.on("session_tree", () => session?.readBranch());
-  pi.on("session_shutdown", () => session?.end());
+  pi.on("session_shutdown", () => {
+    hasEnded = true;
+    startUp.resolve();
+    session?.end();
+  });
 }
 
 /** Without it pi still starts, and /btw says what is missing when it is used. */

@@ -68,10 +68,10 @@ export async function setUp(t, options = {}) {
       Object.fromEntries(readdirSync(sessions).map((name) => [name, readFileSync(join(sessions, name), "utf8")])),
     run: (...args) => run(line(args), { cwd, env }),
 
-    async terminal({ args = [], ...size } = {}) {
+    async terminal({ args = [], whileStarting = false, ...size } = {}) {
       const terminal = new Terminal(line(args), { cwd, env, ...size });
       children.push(() => terminal.stop());
-      await terminal.ready();
+      if (!whileStarting) await terminal.ready();
       return terminal;
     },
 
