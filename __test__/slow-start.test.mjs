@@ -18,7 +18,10 @@ async function askWhileStarting(pi, reason) {
   const terminal = await pi.terminal({ whileStarting: reason === "startup" });
   if (reason === "new") await terminal.submit("/new");
   await terminal.sees("loading rules");
-  await terminal.submit(QUESTION);
+  // Key by key, since typing makes /btw prepare and complete.
+  terminal.press(QUESTION);
+  await terminal.sees(QUESTION);
+  terminal.press(KEYS.enter);
   write(join(pi.cwd, "asked"), "");
   return terminal;
 }
@@ -51,7 +54,7 @@ describe("beside an extension that is slow to start", { concurrency: 3 }, () => 
   });
 
   test("a question whose session is replaced while it waits is dropped, and pi goes on", async (t) => {
-    const pi = await besideLatecomer(t, { LATE_ON: "new" });
+    const pi = await besideLatecomer(t, { LATE_ON: "new" }, "before");
     const terminal = await pi.terminal();
     await terminal.submit("/new");
     await terminal.sees("loading rules");
@@ -62,6 +65,11 @@ describe("beside an extension that is slow to start", { concurrency: 3 }, () => 
     await terminal.submit(QUESTION);
     await terminal.sees("the answer");
     assertAskedOnceRedacted(pi.provider);
+    terminal.press(KEYS.esc);
+    await terminal.loses("── btw");
+    await terminal.submit("the task");
+    await until(() => pi.provider.requests[1]?.raw.includes("the task"));
+    assert.doesNotMatch(terminal.output, /"command:btw" error/);
   });
 
   test("over RPC, a question right behind a new session waits too", async (t) => {

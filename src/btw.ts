@@ -69,12 +69,8 @@ export default function btw(pi: ExtensionAPI): void {
     return { action: "handled" };
   });
 
-  pi.on("session_start", (event) => void (isFirstInput = event.reason === "startup"));
-  // This follows the last extension's `session_start`. Until then the keys are pi's, and its dialogs'.
-  pi.on("resources_discover", (_event, ctx) => {
-    if (context || hasEnded) return;
-    context = ctx;
-    startUp.resolve();
+  pi.on("session_start", (event, ctx) => {
+    isFirstInput = event.reason === "startup";
     if (ctx.mode !== "tui" || !hasAddon()) return;
     shortcut = addon().readShortcut(getAgentDir());
     pi.registerShortcut(shortcut as "alt+/", {
@@ -84,7 +80,8 @@ export default function btw(pi: ExtensionAPI): void {
     // While a question is being typed there is time to read the conversation and to connect, so that Enter finds
     // both done.
     const isTyping = (): boolean => /^[/／、]bt/i.test(ctx.ui.getEditorText()) || Boolean(session?.panel?.isTyping());
-    const prepare = async (): Promise<unknown> => isTyping() && (await ready(ctx)).prepareWhile(isTyping);
+    const prepare = async (): Promise<unknown> =>
+      context && isTyping() && (await ready(context)).prepareWhile(isTyping);
     keyboard = new Keyboard(ctx, {
       swallows(data) {
         setTimeout(() => prepare().catch(() => {}), AFTER_ECHO_MS).unref();
@@ -96,6 +93,11 @@ export default function btw(pi: ExtensionAPI): void {
         return args !== null;
       },
     });
+  });
+  // This follows the last extension's `session_start`.
+  pi.on("resources_discover", (_event, ctx) => {
+    context = ctx;
+    startUp.resolve();
   });
   pi.on("session_tree", () => session?.readBranch());
   pi.on("session_shutdown", () => {
