@@ -6,6 +6,7 @@ import { setUp } from "./support/pi.mjs";
 import { fixture, root } from "./support/system.mjs";
 import { HOLD } from "./support/provider.mjs";
 import { KEYS } from "./support/terminal.mjs";
+import { until } from "./support/wait.mjs";
 
 async function busy(t, { script, extensions, args }) {
   const pi = await setUp(t, { script, extensions });
@@ -67,10 +68,10 @@ describe("a busy main agent", { concurrency: 3 }, () => {
     main.callTool("confirm", { keysBefore: "before ", keysAfter: `after${KEYS.enter}` });
     await terminal.sees("Delete everything?");
 
-    // Any longer pause does as well.
-    await sleep(1500);
+    // Keys reach the dialog after a pause. How long pi takes to see one is not for a test to say.
+    await until(async () => (terminal.press(KEYS.down), await sleep(1200), terminal.screen.includes("→ No")));
     assert.equal(provider.requests.length, 2);
-    terminal.press(KEYS.down, KEYS.enter);
+    terminal.press(KEYS.enter);
     assert.match((await provider.request(2)).raw, /confirmed=false/);
     await terminal.sees(/side answer[^]*> before after/);
   });

@@ -20,8 +20,9 @@ function namesIn(cells) {
   };
 }
 
-const effects = openEngine("rpc").send({ type: "command", ticket: 1, arguments: "help", attached: [] });
-const helpRows = effects[0].output.text.match(/(?<=^ {2}).{28}/gm).map((cell) => cell.trim());
+const engine = await openEngine("rpc");
+engine.send({ type: "command", ticket: 1, arguments: "help", attached: [] });
+const helpRows = (await engine.next("output")).output.text.match(/(?<=^ {2}).{28}/gm).map((cell) => cell.trim());
 const inHelp = namesIn(helpRows);
 
 for (const page of ["docs/usage.md", "docs/usage.zh-CN.md"]) {

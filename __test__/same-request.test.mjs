@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { getIdentityHeaders } from "@earendil-works/pi-ai";
 import { getModels, getProviders, clampThinkingLevel, streamSimple } from "@earendil-works/pi-ai/compat";
-import { facts, openEngine } from "./support/engine.mjs";
+import { openEngine } from "./support/engine.mjs";
 import { startProvider } from "./support/provider.mjs";
 
 const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
@@ -51,9 +51,9 @@ const OWN_SERVERS = [
 
 /** Asks as the extension does. Resolves to what pi is asked to send, if the request does not go direct. */
 async function ask(model, thinkingLevel, route, auth = { apiKey }) {
-  const engine = openEngine("rpc");
+  const engine = await openEngine("extension");
   engine.send({ type: "ask", ticket: 1, question: "why?", history: [], mode: "snapshot" });
-  engine.send({ type: "gathered", request: 1, facts: facts({ model, auth, route, thinkingLevel }) });
+  await engine.stateFacts({ model, auth, route, thinkingLevel });
   const effect = await engine.next("call", "answered", "failed");
   engine.send({ type: "abort", ticket: 1 });
   assert.equal(effect.failure, undefined);

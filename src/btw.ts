@@ -25,7 +25,7 @@ export default function btw(pi: ExtensionAPI): void {
 
   const ready = (ctx: ExtensionContext): Promise<Session> =>
     (loading ??= import("./pi/session.ts").then(
-      ({ Session }) => (session = new Session(context ?? ctx, main, { shortcut, prompts, keyboard })),
+      async ({ Session }) => (session = await Session.start(context ?? ctx, main, { shortcut, prompts, keyboard })),
     ));
 
   /** Starts `work` at once if it can. Otherwise keys are held until it has started, since they are the panel's. */
@@ -69,17 +69,13 @@ export default function btw(pi: ExtensionAPI): void {
     return { action: "handled" };
   });
 
-  pi.on("session_start", (event, ctx) => {
+  pi.on("session_start", async (event, ctx) => {
     isFirstInput = event.reason === "startup";
     if (ctx.mode !== "tui" || !hasAddon()) return;
-    shortcut = addon().readShortcut(getAgentDir());
-    pi.registerShortcut(shortcut as "alt+/", {
-      description: "Show or hide /btw",
-      handler: () => use(ctx, (session) => session.show()),
-    });
     // While a question is being typed there is time to read the conversation and to connect, so that Enter finds
     // both done.
-    const isTyping = (): boolean => /^[/／、]bt/i.test(ctx.ui.getEditorText()) || Boolean(session?.panel?.isTyping());
+    const isTyping = (): boolean =>
+      addon().mayBecomeCommand(ctx.ui.getEditorText()) || Boolean(session?.panel?.isTyping());
     const prepare = async (): Promise<unknown> =>
       context && isTyping() && (await ready(context)).prepareWhile(isTyping);
     keyboard = new Keyboard(ctx, {
@@ -93,6 +89,12 @@ export default function btw(pi: ExtensionAPI): void {
         return args !== null;
       },
     });
+    shortcut = await addon().readShortcut(getAgentDir());
+    if (hasEnded) return;
+    pi.registerShortcut(shortcut as "alt+/", {
+      description: "Show or hide /btw",
+      handler: () => use(ctx, (session) => session.show()),
+    });
   });
   // This follows the last extension's `session_start`.
   pi.on("resources_discover", (_event, ctx) => {
@@ -100,10 +102,10 @@ export default function btw(pi: ExtensionAPI): void {
     startUp.resolve();
   });
   pi.on("session_tree", () => session?.readBranch());
-  pi.on("session_shutdown", () => {
+  pi.on("session_shutdown", async () => {
     hasEnded = true;
     startUp.resolve();
-    session?.end();
+    await (await loading?.catch(() => undefined))?.end();
   });
 }
 

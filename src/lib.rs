@@ -1,23 +1,35 @@
-//! The core of `/btw`. A question travels one way: [`engine`] → [`context`] → [`ask`] → [`ui`].
-//! [`library`] is the way in for callers outside pi. Only `bindings` knows Node.
+//! The core of `/btw`. Each module imports only from those above it in this list, and a test keeps it so.
+//!
+//! [`engine`] is the way in for pi, and [`library`] for every other caller. Only `bindings` knows Node.
+
+pub mod base;
+
+pub mod settings;
+
+pub mod command;
+
+pub mod context;
+
+pub mod lookup;
 
 pub mod ask;
-pub mod context;
-pub mod engine;
-pub mod failure;
+
 pub mod http;
-pub mod library;
-pub mod lock;
-pub mod lookup;
-pub mod model;
-pub mod printable;
-pub mod question;
-pub mod runtime;
-pub mod settings;
+
+pub mod thread;
+
+pub mod host;
+
 pub mod ui;
-pub mod words;
+
+pub mod engine;
+
+pub mod library;
 
 #[cfg(all(feature = "node", not(test)))]
 mod bindings;
+
+#[cfg(test)]
+mod imports;
 #[cfg(test)]
 mod samples;

@@ -6,16 +6,17 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use crate::ask::{self, Answer, Auth, Background, Job, Lessons, OnProgress, Session, Target, Transports, fault};
-use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Shown, Size};
-use crate::failure::{Code, Failure, Result};
+use crate::base::failure::{Code, Failure, Result};
+use crate::base::model::{Model, ThinkingLevel};
+use crate::base::question::{self, Exchange, Mode, Question};
+use crate::base::runtime::blocking;
+use crate::base::size::Size;
+use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Shown};
 use crate::http::{self, Direct};
 use crate::lookup::Lookups;
 use crate::lookup::files::Files;
 use crate::lookup::guard::NoGuard;
 use crate::lookup::project::Project;
-use crate::model::{Model, ThinkingLevel};
-use crate::question::{self, Exchange, Mode, Question};
-use crate::runtime::blocking;
 
 /// Several times the largest window.
 const MAX_CONTEXT_BYTES: usize = 16 << 20;

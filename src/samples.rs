@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::base::model::Model;
 use crate::context::{Conversation, Entry};
-use crate::model::Model;
 
 pub fn model() -> Model {
     model_with(json!({}))

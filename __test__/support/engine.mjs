@@ -1,21 +1,18 @@
 // The addon's engine, driven as the extension drives it, without pi around it.
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { load } from "../../native.js";
 import { PATIENCE_MS } from "./wait.mjs";
 
-export function openEngine(mode) {
-  const options = {
-    mode,
-    agentDir: join(import.meta.dirname, "nowhere", "agent"),
-    cwd: import.meta.dirname,
-    session: null,
-    keys: {},
-    prompts: [],
-  };
+/** `mode` is one of pi's, or `extension` for the engine of `askSideQuestion`. */
+export async function openEngine(mode) {
+  const session = { id: randomUUID(), canBeResumed: false };
+  const front = mode === "extension" ? { type: mode } : { type: "command", mode, session, keys: {}, prompts: [] };
+  const options = { agentDir: join(import.meta.dirname, "nowhere", "agent"), cwd: import.meta.dirname, front };
   const effects = [];
   let onEffects;
   const send = (input) => {
-    const added = engine.send(input);
+    const added = engine.send(input, () => {});
     effects.push(...added);
     onEffects?.();
     return added;
@@ -26,22 +23,24 @@ export function openEngine(mode) {
       const patience = setTimeout(() => reject(new Error("Gave up waiting for the engine")), PATIENCE_MS);
       onEffects = () => resolve(clearTimeout(patience));
     });
-  return {
-    send,
-    render: (...args) => engine.render(...args),
-    nextWake,
-    /** The next effect of one of these types. */
-    async next(...types) {
-      for (;;) {
-        const at = effects.findIndex((effect) => types.includes(effect.effect?.type ?? effect.type));
-        if (at >= 0) return effects.splice(0, at + 1).at(-1);
-        await nextWake();
-      }
-    },
+  /** The next effect of one of these types. */
+  const next = async (...types) => {
+    for (;;) {
+      const at = effects.findIndex((effect) => types.includes(effect.effect?.type ?? effect.type));
+      if (at >= 0) return effects.splice(0, at + 1).at(-1);
+      await nextWake();
+    }
   };
+  /** Replies to the next call, which asks for pi's facts. */
+  const stateFacts = async (given) => {
+    const { request, call } = await next("call");
+    send({ type: "reply", request, call, reply: { type: "facts", value: facts(given) } });
+  };
+  if (mode !== "extension") await next("ready");
+  return { send, render: (...args) => engine.render(...args), nextWake, next, stateFacts };
 }
 
-export function facts({ model, auth = null, route, thinkingLevel = "off" }) {
+function facts({ model, auth = null, route, thinkingLevel = "off" }) {
   const plain = {
     isBuiltIn: false,
     isCustomised: false,

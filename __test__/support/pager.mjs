@@ -1,19 +1,19 @@
 // The panel of the addon's engine, with the test in the place of pi and its model.
 import { stripVTControlCharacters } from "node:util";
 import { renderLatex, visibleWidth } from "@earendil-works/pi-tui";
-import { facts, openEngine } from "./engine.mjs";
+import { openEngine } from "./engine.mjs";
 
 const typeset = (latex, display) => renderLatex(latex, { display });
 
 const line = { text: "", isCompleting: false };
 
 export async function openPager(question = "q", modelId = "m1") {
-  const engine = openEngine("tui");
+  const engine = await openEngine("tui");
   const model = { id: modelId, provider: "mock", api: "through-pi", baseUrl: "" };
   engine.send({ type: "command", ticket: 1, arguments: `-- ${question}`, attached: [] });
-  engine.send({ type: "gathered", request: 1, facts: facts({ model }) });
+  await engine.stateFacts({ model });
   const { request, call } = await engine.next("call");
-  const reply = (reply) => engine.send({ type: "reply", request, call, reply });
+  const reply = (value) => engine.send({ type: "reply", request, call, reply: { type: "stream", value } });
   let lines = [];
   return {
     /** A character, or a key by pi's name for it. */

@@ -5,14 +5,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use btw::ask::transport::ToolCall;
-use btw::context::{Conversation, Query, Shown, Size};
-use btw::failure::Result;
+use btw::base::failure::Result;
+use btw::base::message::ToolCall;
+use btw::base::size::Size;
+use btw::context::{Conversation, Query, Shown};
 use btw::lookup::Lookups;
 use btw::lookup::files::Files;
 use btw::lookup::guard::{FileRead, Guard, NoGuard};
 use btw::lookup::project::{Project, Refusal};
-use btw::lookup::reference::{Reference, cited_in};
+use btw::lookup::source::{Source, cited_in};
 use serde_json::json;
 use tokio::runtime::Runtime;
 
@@ -122,7 +123,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
     let mut paths = vec![text.clone()];
     for citation in cited_in(&text) {
-        if let Reference::Path { path, .. } = Reference::parse(&citation) {
+        if let Source::File { path, .. } = citation {
             paths.push(path);
         }
     }
@@ -137,8 +138,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let well_formed = json!({ "ref": text, "path": text, "query": text, "pattern": text }).to_string();
     let name = TOOLS[usize::from(*tool) % TOOLS.len()].into();
     let call = ToolCall { name, arguments: if is_raw_json { text } else { well_formed } };
-    let Ok(lookup) = lookups.understand(&call) else { return };
-    let outcome = RUNTIME.block_on(lookups.run(&lookup, Size::limit(1000, usize::MAX), &mut Shown::default())).unwrap();
+    let Ok((lookup, call)) = lookups.understand(&call) else { return };
+    let outcome = RUNTIME.block_on(call.run(&lookups, Size::limit(1000, usize::MAX), &mut Shown::default())).unwrap();
     // A refusal repeats what was asked, and the fuzzer can learn the secret from this very comparison.
     assert!(!outcome.text.contains(SECRET) || lookup.input.contains(SECRET), "{lookup:?}");
 });

@@ -1,7 +1,8 @@
 //! Any branch gives contexts and look-ups within their limit, in which no text poses as a heading.
 #![no_main]
 
-use btw::context::{Conversation, Entry, Query, Shown, Size};
+use btw::base::size::Size;
+use btw::context::{Conversation, Entry, Query, Shown};
 use serde_json::{Value, json};
 
 /// A number that no entry has, so a heading with it can only have come from a text.
@@ -42,7 +43,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     check(conversation.snapshot(&query, limit, shown));
     assert!(conversation.still_holds(shown));
     check(conversation.supplement(conversation.entry_count() / 2, &query, limit, shown));
-    conversation.source(conversation.entry_count());
+    conversation.entry_text(conversation.entry_count());
 });
 
 /// `other` is the entry or the call that it refers to. An odd one also makes it fail.

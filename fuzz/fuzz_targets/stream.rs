@@ -3,7 +3,7 @@
 
 use btw::ask::draft::Draft;
 use btw::ask::{Target, fault, secrets};
-use btw::failure::Result;
+use btw::base::failure::Result;
 use btw::http::stream::Stream;
 use btw::http::wire;
 

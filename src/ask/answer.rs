@@ -8,16 +8,21 @@ use serde::{Deserialize, Serialize};
 use super::follow_up::Continuation;
 use super::secrets::Secrets;
 use super::transport::Prompt;
+use crate::base::model::Usage;
+use crate::base::question::{Attachment, Mode};
 use crate::lookup::Lookup;
-use crate::model::Usage;
-use crate::question::{Attachment, Mode};
 
 #[derive(Debug)]
 pub enum Progress {
-    /// A request is about to go out.
-    Asking {
+    /// The model is known, and the conversation has been read.
+    Started {
         /// `provider/id`.
         model: String,
+        /// The id of the conversation's newest entry.
+        leaf: Option<String>,
+    },
+    /// A request is about to go out.
+    Asking {
         context: ContextUsed,
         sent: Box<Sent>,
     },

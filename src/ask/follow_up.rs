@@ -7,9 +7,10 @@ use super::lessons::Lesson;
 use super::plan::{Plan, Planner, Session};
 use super::transport::Prompt;
 use super::{prompt, window};
-use crate::context::{SNAPSHOT_CHARS, Shown, Size};
-use crate::model::{Rates, Usage};
-use crate::question::{Attachment, Mode};
+use crate::base::model::{Rates, Usage};
+use crate::base::question::{Attachment, Mode};
+use crate::base::size::Size;
+use crate::context::{SNAPSHOT_CHARS, Shown};
 
 /// The most that a follow-up is told of what has happened since, and of what its own words match.
 const UPDATE_CHARS: usize = 12_000;
@@ -21,6 +22,8 @@ const MIN_CACHED_TOKENS: usize = 1024;
 pub struct Continuation {
     /// `provider/id`.
     pub model: String,
+    /// The [`Session::generation`] that its text came from.
+    pub generation: u64,
     pub prompt: Prompt,
     pub context: ContextUsed,
     pub shown: Shown,
@@ -69,6 +72,7 @@ impl Planner {
 
     fn follows(&self, last: &Continuation, session: &Session) -> bool {
         last.context.kind == Mode::Snapshot
+            && last.generation == session.generation
             && last.model == self.target.model.label()
             && last.prompt.tools == self.tools
             && last.turns_before + 1 == self.question.history.len()

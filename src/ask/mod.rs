@@ -2,6 +2,7 @@
 //! To abort, drop the future: that closes the socket.
 
 mod answer;
+pub mod choice;
 pub mod draft;
 pub mod fault;
 mod follow_up;
@@ -27,11 +28,11 @@ use rounds::Asking;
 pub use target::{Auth, Target};
 use transport::Transport;
 
-use crate::context::Size;
-use crate::context::choice::Choice;
-use crate::failure::Result;
+use crate::ask::choice::Choice;
+use crate::base::failure::Result;
+use crate::base::question::Question;
+use crate::base::size::Size;
 use crate::lookup::Lookups;
-use crate::question::Question;
 
 /// All that one question needs.
 pub struct Job {

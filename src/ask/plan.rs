@@ -6,12 +6,14 @@ use super::answer::ContextUsed;
 use super::follow_up::Continuation;
 use super::lessons::Lesson;
 use super::target::Target;
-use super::transport::{Prompt, Tool};
+use super::transport::Prompt;
 use super::{prompt, window};
-use crate::context::choice::{Choice, MainRequests, Prefix, Situation};
-use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Shown, Size};
-use crate::failure::{Code, Failure, Result};
-use crate::question::{Mode, Question};
+use crate::ask::choice::{Choice, MainRequests, Prefix, Situation};
+use crate::base::failure::{Code, Failure, Result};
+use crate::base::message::Tool;
+use crate::base::question::{Mode, Question};
+use crate::base::size::Size;
+use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Shown};
 
 /// About a dozen turns of a thread.
 const THREAD_CHARS: usize = 24_000;
@@ -30,6 +32,8 @@ pub struct Session {
     pub query: Query,
     pub mode: Mode,
     pub main: MainRequests,
+    /// Changes when other extensions' hooks start to hide other text. Nothing of an earlier one is sent again.
+    pub generation: u64,
     /// The thread's last request, which a follow-up may repeat.
     pub continuation: Option<Arc<Continuation>>,
 }

@@ -1,8 +1,9 @@
 //! The words that the model is sent.
 
-use crate::context::Size;
-use crate::printable::one_line;
-use crate::question::{Attachment, Exchange, Part};
+use crate::base::message::Part;
+use crate::base::printable::one_line;
+use crate::base::question::{Attachment, Exchange};
+use crate::base::size::Size;
 
 const ROLE: &str = "You answer a side question from someone who is working with a coding agent. The agent will not \
 see this exchange; \"you\" in a question means the agent. <conversation> holds excerpts of that work: §12 heads entry 12, […] marks what was left out, and \

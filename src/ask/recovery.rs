@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::fault::NO_CONNECTION;
-use crate::context::choice::DOES_NOT_FIT;
-use crate::failure::{Code, Failure};
-use crate::question::Mode;
+use crate::ask::choice::DOES_NOT_FIT;
+use crate::base::failure::{Code, Failure};
+use crate::base::question::Mode;
 
 /// Someone is watching, so the first retry comes quickly and there are only two.
 const RETRY_DELAYS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(2)];

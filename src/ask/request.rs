@@ -10,9 +10,10 @@ use super::plan::Planner;
 use super::recovery::{Attempt, MAX_RETRY_AFTER, PREFIX_REFUSED, Recovery, recover};
 use super::rounds::Asking;
 use super::secrets::Secrets;
-use super::transport::{Prompt, ToolCall};
-use crate::failure::{Code, Failure, Result};
-use crate::model::Usage;
+use super::transport::Prompt;
+use crate::base::failure::{Code, Failure, Result};
+use crate::base::message::ToolCall;
+use crate::base::model::Usage;
 
 pub struct Round {
     pub stop_reason: StopReason,
@@ -76,7 +77,7 @@ impl Asking<'_> {
         let target = self.planner.target.clone();
         let secrets = Secrets::of(&target);
         let sent = Box::new(Sent { prompt: prompt.clone(), secrets: secrets.clone() });
-        (self.on_progress)(Progress::Asking { model: target.model.label(), context: self.plan.context, sent });
+        (self.on_progress)(Progress::Asking { context: self.plan.context, sent });
 
         // What the model said before a look-up has been shown, and stays as a paragraph of its own.
         let gap = if self.text.is_empty() { "" } else { "\n\n" };

@@ -6,16 +6,18 @@ use std::time::Instant;
 use super::answer::{Answer, OnProgress, Progress, StopReason};
 use super::follow_up::Continuation;
 use super::lessons::Lessons;
-use super::plan::{Plan, Planner};
+use super::plan::{Background, Plan, Planner};
 use super::request::Round;
-use super::transport::{Prompt, ToolCall};
+use super::transport::Prompt;
 use super::{Job, Transports, fault, prompt, window};
-use crate::context::Size;
-use crate::failure::{Code, Failure, Result};
+use crate::base::failure::{Code, Failure, Result};
+use crate::base::message::Part;
+use crate::base::message::ToolCall;
+use crate::base::model::Usage;
+use crate::base::question::Mode;
+use crate::base::runtime::blocking;
+use crate::base::size::Size;
 use crate::lookup::{Lookup, Lookups};
-use crate::model::Usage;
-use crate::question::{Mode, Part};
-use crate::runtime::blocking;
 
 /// Search, open, and one more try. By then the user has waited four times for the provider.
 const MAX_ROUNDS: usize = 3;
@@ -34,7 +36,7 @@ pub struct Asking<'a> {
     pub results: Vec<String>,
     pub must_answer: bool,
     pub was_halved: bool,
-    /// Of every request so far.
+    /// The text and the usage of all of the question's requests so far.
     pub text: String,
     pub usage: Usage,
     lookups: Option<Lookups>,
@@ -144,8 +146,8 @@ impl<'a> Asking<'a> {
         let round = Size::limit(ROUND_CHARS - CALL_OVERHEAD_CHARS, room * 2 / 3);
         let mut results = String::new();
         for (index, call) in calls[..served].iter().enumerate() {
-            let mut lookup = match lookups.understand(call) {
-                Ok(lookup) => lookup,
+            let (mut lookup, call) = match lookups.understand(call) {
+                Ok(understood) => understood,
                 Err(reason) => {
                     results += &prompt::lookup(&call.name, "", &reason);
                     continue;
@@ -155,8 +157,8 @@ impl<'a> Asking<'a> {
             // What an earlier call has not used goes to the later ones.
             let share = (round - Size::of(&results)).share(1. / (served - index) as f32);
             let limit = share - Size::of(&lookup.input) - Size::limit(CALL_OVERHEAD_CHARS, CALL_OVERHEAD_CHARS / 3);
-            let findings = lookups.run(&lookup, limit, &mut self.plan.shown).await?;
-            results += &prompt::lookup(lookup.tool.name(), &lookup.input, &findings.text);
+            let findings = call.run(lookups, limit, &mut self.plan.shown).await?;
+            results += &prompt::lookup(lookup.tool, &lookup.input, &findings.text);
             lookup.sources = findings.sources;
             self.looked_at.push(lookup);
         }
@@ -190,11 +192,13 @@ impl<'a> Asking<'a> {
     }
 
     fn offer_continuation(&self, usage: Usage, sent_at: Instant) {
+        let Background::Session(session) = self.planner.background.as_ref() else { return };
         if self.plan.context.kind != Mode::Snapshot {
             return;
         }
         (self.on_progress)(Progress::Continuable(Arc::new(Continuation {
             model: self.planner.target.model.label(),
+            generation: session.generation,
             prompt: self.prompt(),
             context: self.plan.context,
             shown: self.plan.shown.clone(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use reqwest::Url;
 use serde::Deserialize;
 
-use crate::model::{self, Headers, Model, ThinkingLevel};
+use crate::base::model::{self, Headers, Model, ThinkingLevel};
 
 /// pi's default.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(300);

@@ -1,13 +1,10 @@
 //! One request to a model, and the trait of whatever can make it.
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
 use super::draft::Draft;
 use super::target::Target;
-use crate::context::choice::Prefix;
-use crate::failure::Result;
-use crate::question::Part;
+use crate::ask::choice::Prefix;
+use crate::base::failure::Result;
+use crate::base::message::{Part, Tool};
 
 #[async_trait::async_trait]
 pub trait Transport: Send + Sync {
@@ -30,23 +27,4 @@ pub struct Prompt {
     pub writes_cache: bool,
     /// Unset for a prefix, whose thinking budget must come out as the main request's did.
     pub max_tokens: Option<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Tool {
-    pub name: &'static str,
-    pub description: &'static str,
-    /// A JSON Schema.
-    #[cfg_attr(test, ts(type = "PiTool['parameters']"))]
-    pub parameters: Value,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(deny_unknown_fields)]
-pub struct ToolCall {
-    pub name: String,
-    /// JSON as the model wrote it, which need not be valid.
-    pub arguments: String,
 }

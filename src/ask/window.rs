@@ -1,9 +1,9 @@
 //! How a model's window is shared between prompt and answer. All figures are tokens.
 
 use super::transport::Prompt;
-use crate::context::Size;
-use crate::model::Model;
-use crate::question::Part;
+use crate::base::message::Part;
+use crate::base::model::Model;
+use crate::base::size::Size;
 
 /// pi takes this much off the window before it sizes a reply. A prompt that eats into it gets a one-token answer.
 const MARGIN: usize = 4096;

@@ -14,9 +14,9 @@ use tokio::sync::watch;
 
 use super::value::{Js, take_exception, to_error};
 use crate::ask::Progress;
+use crate::base::failure::{self, Failure};
+use crate::base::runtime::{self, Task};
 use crate::context::Field;
-use crate::failure::{self, Failure};
-use crate::runtime::{self, Task};
 
 thread_local! {
     /// Dropped when a worker thread ends, which cancels the calls that it began.

@@ -9,10 +9,12 @@ use napi::threadsafe_function::ThreadsafeFunctionCallMode;
 use napi_derive::napi;
 
 use super::value::{Js, returned};
+use crate::base::failure::catching;
+use crate::command::{self, spelling};
 use crate::context::Field;
-use crate::engine::{self, command, spelling};
-use crate::failure::catching;
-use crate::settings;
+use crate::engine;
+use crate::http::redirect;
+use crate::settings::Store;
 use crate::ui::markdown::Ruler;
 use crate::ui::pager;
 
@@ -28,15 +30,23 @@ impl Engine {
         let wake = on_wake.build_threadsafe_function::<()>().weak::<true>().max_queue_size::<1>().build()?;
         // A full queue means that a wake-up is already on its way.
         let wake = Arc::new(move || _ = wake.call((), ThreadsafeFunctionCallMode::NonBlocking));
-        Ok(Self(engine::Engine::new(options, wake, Instant::now())))
+        Ok(Self(engine::Engine::new(options, wake)))
     }
 
     /// A malformed input is thrown back and changes nothing.
     #[napi]
-    pub fn send<'a>(&mut self, env: &'a Env, input: Unknown) -> Result<Unknown<'a>> {
+    pub fn send<'a>(
+        &mut self,
+        env: &'a Env,
+        input: Unknown,
+        list_models: Function<(), Unknown>,
+    ) -> Result<Unknown<'a>> {
+        let list_models =
+            || list_models.call(()).ok().and_then(|list| Js(list).parse("models").ok()).unwrap_or_default();
         returned(env, || {
             let input = Js(input).parse("input")?;
-            Ok(catching(|| self.0.handle(input, Instant::now())).unwrap_or_else(|panic| self.0.recover(&panic)))
+            let effects = catching(|| self.0.handle(input, &list_models, Instant::now()));
+            Ok(effects.unwrap_or_else(|panic| self.0.recover(&panic, Instant::now())))
         })
     }
 
@@ -45,8 +55,8 @@ impl Engine {
     pub fn read<'a>(&mut self, env: &'a Env, entries: Unknown) -> Result<Unknown<'a>> {
         let entries = Js(entries);
         returned(env, || {
-            self.0.conversation.rewind_to(|index| entries.at(index as u32)?.string(c"id"));
-            entries.read_into(&mut self.0.conversation)
+            self.0.conversation_mut().rewind_to(|index| entries.at(index as u32)?.string(c"id"));
+            entries.read_into(self.0.conversation_mut())
         })
     }
 
@@ -72,14 +82,39 @@ pub fn input_width(width: u32) -> u32 {
 }
 
 #[napi]
-pub fn complete_command(typed: String, list_models: Function<(), Vec<String>>) -> Result<Vec<String>> {
-    let models = if command::needs_models(&typed) { list_models.call(())? } else { Vec::new() };
-    Ok(command::complete(&typed, &models))
+pub fn complete_command(typed: String, list_models: Function<(), Vec<String>>) -> Vec<String> {
+    command::complete(&typed, || list_models.call(()).unwrap_or_default())
+}
+
+/// It runs on Node's own pool, so that pi's start pays for none of our threads.
+pub struct ReadShortcut(Store);
+
+impl Task for ReadShortcut {
+    type Output = String;
+    type JsValue = String;
+
+    fn compute(&mut self) -> Result<String> {
+        Ok(self.0.read().shortcut)
+    }
+
+    fn resolve(&mut self, _: Env, shortcut: String) -> Result<String> {
+        Ok(shortcut)
+    }
 }
 
 #[napi]
-pub fn read_shortcut(env: &Env, agent_dir: String) -> Result<Unknown<'_>> {
-    returned(env, || Ok(settings::read(Path::new(&agent_dir)).shortcut))
+pub fn read_shortcut(agent_dir: String) -> AsyncTask<ReadShortcut> {
+    AsyncTask::new(ReadShortcut(Store::beside(Path::new(&agent_dir))))
+}
+
+#[napi]
+pub fn starts_with_slash(text: String) -> bool {
+    spelling::after_slash(&text).is_some()
+}
+
+#[napi]
+pub fn may_become_command(text: String) -> bool {
+    spelling::may_become_command(&text)
 }
 
 #[napi]
@@ -91,4 +126,9 @@ pub fn arguments_of(text: String) -> Option<String> {
 #[napi]
 pub fn split_piped(text: String, first_prompt: String) -> Option<Vec<String>> {
     spelling::split_piped(&text, &first_prompt).map(|(piped, arguments)| vec![piped.into(), arguments.into()])
+}
+
+#[napi]
+pub fn redirect_target(status: u16, from: String, location: String, hops: u32) -> Option<String> {
+    redirect::target(status, &from, &location, hops as usize)
 }

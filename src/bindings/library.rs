@@ -5,8 +5,8 @@ use napi_derive::napi;
 
 use super::call::{Call, OnDelta};
 use super::value::{Js, returned};
+use crate::base::failure::{self, Failure};
 use crate::context::{self, Field};
-use crate::failure::{self, Failure};
 use crate::library;
 
 #[napi]

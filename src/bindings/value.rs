@@ -7,8 +7,8 @@ use napi::bindgen_prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use crate::base::failure::{self, Failure};
 use crate::context::{Conversation, Entry, Field};
-use crate::failure::{self, Failure};
 
 /// Far deeper than any tool's arguments.
 const MAX_DEPTH: usize = 32;

@@ -7,7 +7,7 @@ use super::outline::{Age, Item};
 use super::passage;
 use super::paths::{self, Project};
 use super::versions::Version;
-use crate::printable::one_line;
+use crate::base::printable::one_line;
 
 /// Starts every heading. Tool output seldom begins lines with it, as it does with `#` and `[`.
 const MARK: char = '§';

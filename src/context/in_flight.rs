@@ -8,7 +8,7 @@ use super::outline::Outline;
 use super::pack::ends_and_matches;
 use super::selection::Selection;
 use super::shown::Shown;
-use super::size::Size;
+use crate::base::size::Size;
 
 pub fn corpus(query: &Query, branch: &Outline) -> Corpus {
     let mut corpus = Corpus::default();

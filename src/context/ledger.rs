@@ -10,8 +10,8 @@ use super::entry::{Entry, Kind, Operation, Outcome, Spent};
 use super::heading::label;
 use super::outline::{Item, Outline};
 use super::shown::Shown;
-use super::size::Size;
-use crate::printable::one_line;
+use crate::base::printable::one_line;
+use crate::base::size::Size;
 
 const HEADING: &str = "§ ledger\n";
 /// Enough to show what is going wrong now. Older failures can be searched for.

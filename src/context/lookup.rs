@@ -9,7 +9,8 @@ use super::outline::{Item, Outline};
 use super::search::Search;
 use super::selection::Selection;
 use super::wanted::Wanted;
-use super::{Conversation, Query, Shown, Size, in_flight};
+use super::{Conversation, Query, Shown, in_flight};
+use crate::base::size::Size;
 
 /// The most of a search's limit that goes to what is in flight, which has no number to be opened by.
 const IN_FLIGHT: f32 = 0.25;
@@ -18,7 +19,7 @@ const MATCHES_WHEN_OPENED: f32 = 0.5;
 
 /// An entry as the user is shown it. The text is not yet safe for a terminal.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Source {
+pub struct EntryText {
     pub heading: String,
     /// The entry's time, in ISO 8601.
     pub timestamp: Option<String>,
@@ -60,14 +61,14 @@ impl Conversation {
     }
 
     /// All that `open` could give of entry `number`. It needs no index, so it never waits for one.
-    pub fn source(&self, number: usize) -> Option<Source> {
+    pub fn entry_text(&self, number: usize) -> Option<EntryText> {
         let outline = Outline::new(&self.branch, None, None);
         let items: Vec<&Item> = outline.exchange(number).into_iter().map(|item| &outline.items[item]).collect();
         let is_aside = |item: &Item| matches!(item.kind(), Kind::Thinking | Kind::OldText);
         let main = items.iter().filter(|item| item.number == Some(number)).min_by_key(|item| is_aside(item))?;
         let under_heading =
             |item: &&Item| format!("{}\n{}\n", heading(item, &outline.project), disarmed(item.block.text.trim_end()));
-        Some(Source {
+        Some(EntryText {
             heading: heading(main, &outline.project),
             timestamp: self.branch[number - 1].timestamp.clone(),
             text: if items.len() == 1 { main.block.text.clone() } else { items.iter().map(under_heading).collect() },

@@ -4,7 +4,6 @@
 //! A question then costs one pass over term numbers. `snapshot` has the contexts that go with a question, and
 //! `lookup` what the model can ask for afterwards.
 
-pub mod choice;
 mod corpus;
 mod entry;
 mod heading;
@@ -21,7 +20,6 @@ mod rank;
 mod search;
 mod selection;
 mod shown;
-mod size;
 mod snapshot;
 mod terms;
 mod versions;
@@ -35,10 +33,10 @@ pub use entry::{Entry, Field};
 use index::Index;
 use outline::Age;
 pub use shown::Shown;
-pub use size::Size;
 
-use crate::failure::{Code, Failure, Result};
-use crate::question::Question;
+use crate::base::failure::{Code, Failure, Result};
+use crate::base::question::Question;
+use crate::base::size::Size;
 
 pub const SNAPSHOT_CHARS: usize = 40_000;
 /// Both are many times the longest sessions.
@@ -183,14 +181,15 @@ impl Conversation {
         self.size_from(self.turn_start())
     }
 
-    fn turn_start(&self) -> usize {
+    /// Where the agent's current turn starts: after the last message that a provider takes for the user's.
+    pub fn turn_start(&self) -> usize {
         let is_from_user = |entry: &Arc<Entry>| SENT_AS_USER.into_iter().any(|kind| entry.holds(kind));
         self.branch.iter().rposition(is_from_user).map_or(0, |index| index + 1)
     }
 
     /// The position after entry `id`, or after the reply to it, unless the branch was since compacted, edited
     /// or moved.
-    fn unchanged_through(&self, id: &str, with_reply: bool) -> Option<usize> {
+    pub fn unchanged_through(&self, id: &str, with_reply: bool) -> Option<usize> {
         let end = self.branch.iter().rposition(|entry| entry.id == id)? + 1;
         let since = &self.branch[end..];
         if since.iter().any(|entry| !matches!(entry.change, BranchChange::None) || entry.holds(Kind::BranchSummary)) {

@@ -9,8 +9,8 @@ use super::matching::{Matches, best};
 use super::outline::{Age, Item};
 use super::search::Search;
 use super::selection::Selection;
-use super::size::Size;
 use super::versions::Version;
+use crate::base::size::Size;
 
 // Parts of the budget. What one does not use is left for the rest.
 /// The newest item of each of these kinds is what "that" in a question most often points to.

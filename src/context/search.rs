@@ -10,8 +10,8 @@ use super::corpus::Corpus;
 use super::matching::best;
 use super::selection::Selection;
 use super::shown::Shown;
-use super::size::Size;
 use super::wanted::{TermBits, Wanted};
+use crate::base::size::Size;
 
 /// What a word adds for being within each of three reaches of an excerpt: its call, its neighbours, its stretch. A
 /// word in the excerpt itself is within all three, and adds 1 besides. Recall is level from 0.3 to 1.

@@ -3,7 +3,7 @@
 use super::corpus::Corpus;
 use super::heading::{disarmed, heading};
 use super::shown::Shown;
-use super::size::Size;
+use crate::base::size::Size;
 
 const TEXT_GAP: &str = "[…]\n";
 const ITEM_GAP: &str = "§ […]\n";

@@ -9,7 +9,8 @@ use super::pack;
 use super::search::Search;
 use super::selection::Selection;
 use super::wanted::Wanted;
-use super::{Conversation, Query, Shown, Size};
+use super::{Conversation, Query, Shown};
+use crate::base::size::Size;
 
 /// The most of the limit that the ledger takes. At full size that is some 200 changed files; most need far less.
 const LEDGER: f32 = 0.25;

@@ -1,150 +1,144 @@
-//! The engine of one pi session: inputs in, effects out. It owns the command, the threads and the running requests.
+//! The engine of one pi session: inputs in, effects out.
 //!
-//! It lives on the JavaScript thread, is told the time, and never touches pi or the terminal; the host does that
-//! when an [`Effect`] asks. The panel, `-p`, JSON, RPC and `askSideQuestion` differ only in who hears the answer.
+//! It lives on pi's thread, is told the time, and never touches pi, the terminal or the disk. The host does what an
+//! [`Effect`] asks, and background work reports through a mailbox. [`requests`] runs the questions, and one front end
+//! asks them and shows the answers.
 
-pub mod action;
-mod attach;
-mod choosing;
-pub mod command;
-mod dispatch;
-pub mod facts;
-mod handover;
-mod history;
-mod hooks;
-mod host;
-mod keeping;
-mod last_prompt;
-mod launch;
-mod mentions;
-mod models;
+mod callers;
+mod commands;
+mod line;
+mod mailbox;
 mod panel;
+mod plain;
 mod protocol;
 mod requests;
-mod route;
-mod sources;
-pub mod spelling;
-pub mod threads;
-mod through_pi;
-pub mod turn;
+mod turns;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::any::Any;
 use std::time::Instant;
 
-use dispatch::Parked;
-use facts::MainState;
-use hooks::FilteredBranch;
-use host::Mailbox;
-pub use host::Wake;
-pub use protocol::{Effect, EngineOptions, Input, RequestId, Ticket};
-use requests::Request;
-use threads::Threads;
+use callers::Callers;
+pub use mailbox::Wake;
+use panel::Panel;
+use plain::Plain;
+use protocol::FrontOptions;
+pub use protocol::{Effect, EngineOptions, Input};
+use requests::{News, RequestId, Requests};
 
-use crate::ask::Lessons;
+use crate::base::failure::Failure;
 use crate::context::Conversation;
-use crate::failure::{Code, Failure, catching};
-use crate::question::Attachment;
+use crate::host::launch::Shared;
+use crate::host::models::Catalogue;
+use crate::settings::Store;
 use crate::ui::markdown::Ruler;
-use crate::ui::pager::{Binding, Frame, Pager, Viewport};
+use crate::ui::pager::{Frame, Viewport};
+use crate::ui::report::{Output, PiMode};
 
-pub struct Engine {
-    options: EngineOptions,
-    /// The host keeps this up to date with pi's branch.
-    pub conversation: Conversation,
-    filtered: Arc<tokio::sync::Mutex<FilteredBranch>>,
-    lessons: Lessons,
-    main: MainState,
-    threads: Threads,
-    pager: Pager,
-    requests: BTreeMap<RequestId, Request>,
-    last_request: RequestId,
-    mailbox: Mailbox,
-    parked: Vec<Parked>,
-    /// The arguments of every command so far, under `-p`.
-    asked: Vec<String>,
-    prepared_at: Option<Instant>,
-    /// The time of the input that is being handled.
+/// Asks pi for its models. That takes it some time, so it is called only once a name is to be resolved.
+pub type ListModels<'a> = &'a dyn Fn() -> Catalogue;
+
+/// Whoever asks the questions and hears the answers: the panel, a mode without a terminal, or other extensions.
+trait FrontEnd: Any {
+    /// An input that is not the running requests' own. A front end ignores those that its host never sends.
+    fn handle(&mut self, input: Input, step: &mut Step);
+
+    fn hear(&mut self, request: RequestId, news: News, step: &mut Step);
+
+    /// Runs after every input, to act on what has changed and on what background work has finished.
+    fn catch_up(&mut self, _step: &mut Step) {}
+
+    /// Runs after a panic, which may have left the front end's state half changed.
+    fn recover(&mut self, failure: &Failure, step: &mut Step) {
+        for request in step.requests.cancel_all() {
+            self.hear(request, News::Ended(Err(failure.clone())), step);
+        }
+    }
+
+    fn render(&mut self, _viewport: &Viewport, _ruler: &Ruler, _now: Instant) -> Frame {
+        Frame::default()
+    }
+}
+
+/// What a front end works with while one input is handled.
+struct Step<'a> {
+    requests: &'a mut Requests,
+    list_models: ListModels<'a>,
     now: Instant,
     effects: Vec<Effect>,
 }
 
+impl Step<'_> {
+    fn output(&mut self, outputs: Vec<Output>) {
+        self.effects.extend(outputs.into_iter().map(|output| Effect::Output { output }));
+    }
+}
+
+pub struct Engine {
+    requests: Requests,
+    front: Box<dyn FrontEnd>,
+}
+
 impl Engine {
-    pub fn new(options: EngineOptions, wake: Wake, now: Instant) -> Self {
-        let mut engine = Self {
-            pager: Pager::new(options.keys.get(&Binding::Toggle).cloned().unwrap_or_default()),
-            options,
-            conversation: Conversation::default(),
-            filtered: Arc::default(),
-            lessons: Lessons::default(),
-            main: MainState::default(),
-            threads: Threads::default(),
-            requests: BTreeMap::new(),
-            last_request: 0,
-            mailbox: Mailbox::new(wake),
-            parked: Vec::new(),
-            asked: Vec::new(),
-            prepared_at: None,
-            now,
-            effects: Vec::new(),
+    /// A command's engine takes no input but `wake` until it has said that it is ready.
+    pub fn new(EngineOptions { agent_dir, cwd, front }: EngineOptions, wake: Wake) -> Self {
+        let store = Store::beside(&agent_dir);
+        let front: Box<dyn FrontEnd> = match front {
+            FrontOptions::Extension {} => Box::new(Callers),
+            FrontOptions::Command(options) if options.mode == PiMode::Tui => {
+                Box::new(Panel::new(options, store.clone(), &wake))
+            }
+            FrontOptions::Command(options) => Box::new(Plain::new(options, store.clone(), &wake)),
         };
-        engine.restore_threads();
-        engine
+        Self { requests: Requests::new(Shared::new(store, cwd), &wake), front }
     }
 
-    pub fn handle(&mut self, input: Input, now: Instant) -> Vec<Effect> {
-        self.now = now;
-        match input {
-            Input::Command { ticket, arguments, attached } => {
-                self.command(ticket, arguments, Attachment::from_prompt(attached))
-            }
-            Input::Ask { ticket, question, history, mode } => self.ask_for_extension(ticket, question, history, mode),
-            Input::Abort { ticket } => self.abort(ticket),
-            Input::Models { catalogue } => self.models_listed(&catalogue),
-            Input::Typing {} => self.prepare(),
-            Input::BranchRead {} => self.mark_other_branches(),
-            Input::Gathered { request, facts } => self.gathered(request, *facts),
-            Input::Reply { request, call, reply } => self.pass_reply(request, call, reply),
-            Input::HostFailed { request, message } => self.settle(request, Err(Failure::new(Code::Provider, message))),
-            Input::Prefix { request, messages, body } => self.show_sent(request, messages, body),
-            Input::Main { state } => {
-                self.main = state;
-                self.pager.changed();
-            }
-            Input::Panel { input } => self.panel_input(input),
-            Input::Wake {} => self.read_mailbox(),
-            Input::End {} => self.end_session(),
-        }
-        self.follow_threads();
-        self.take_effects()
+    /// The host keeps this up to date with pi's branch.
+    pub fn conversation_mut(&mut self) -> &mut Conversation {
+        self.requests.conversation_mut()
     }
 
-    pub fn render(&mut self, viewport: &Viewport, ruler: &Ruler, now: Instant) -> Frame {
-        let main = self.main.label();
-        catching(|| self.pager.render(&self.threads, &main, viewport, ruler, now)).unwrap_or_else(|panic| {
-            self.pager.restart(&panic.message);
-            self.pager.render(&self.threads, &main, viewport, ruler, now)
+    pub fn handle(&mut self, input: Input, list_models: ListModels, now: Instant) -> Vec<Effect> {
+        self.step(list_models, now, |front, step| match input {
+            Input::Reply { request, call, reply } => step.requests.pass_reply(request, call, reply),
+            Input::Wake {} => {}
+            Input::End {} => {
+                front.handle(input, step);
+                step.requests.end_session();
+            }
+            _ => front.handle(input, step),
         })
     }
 
-    /// After a panic, the pager's state cannot be trusted. The threads are only data, and are kept.
-    pub fn recover(&mut self, failure: &Failure) -> Vec<Effect> {
-        self.pager.restart(&failure.message);
-        if !self.has_panel() {
-            while let Some(&request) = self.requests.keys().next() {
-                self.settle(request, Err(failure.clone()));
-            }
-        }
-        self.take_effects()
+    pub fn render(&mut self, viewport: &Viewport, ruler: &Ruler, now: Instant) -> Frame {
+        self.front.render(viewport, ruler, now)
     }
 
-    fn take_effects(&mut self) -> Vec<Effect> {
-        let for_panel = self.pager.take_effects(&self.threads);
-        if self.has_panel() {
-            // The panel goes first, so that it is on its way to the screen while a request is prepared.
-            self.effects.splice(..0, for_panel.into_iter().map(|effect| Effect::Panel { effect }));
+    pub fn recover(&mut self, failure: &Failure, now: Instant) -> Vec<Effect> {
+        self.step(&Catalogue::default, now, |front, step| front.recover(failure, step))
+    }
+
+    fn step(
+        &mut self,
+        list_models: ListModels,
+        now: Instant,
+        work: impl FnOnce(&mut dyn FrontEnd, &mut Step),
+    ) -> Vec<Effect> {
+        let mut step = Step { requests: &mut self.requests, list_models, now, effects: Vec::new() };
+        work(self.front.as_mut(), &mut step);
+        loop {
+            self.front.catch_up(&mut step);
+            let news = step.requests.take_news();
+            if news.is_empty() {
+                break;
+            }
+            for (request, news) in news {
+                self.front.hear(request, news, &mut step);
+            }
         }
-        std::mem::take(&mut self.effects)
+        // The front end goes first, so that the panel is on its way to the screen while a request is prepared.
+        let mut effects = step.effects;
+        effects.extend(self.requests.take_effects());
+        effects
     }
 }
 

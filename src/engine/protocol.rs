@@ -8,30 +8,45 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::facts::{Facts, MainState};
-use super::host::{HostCall, HostReply};
-use super::models::Catalogue;
+use super::line::{HostCall, HostReply};
+use super::requests::RequestId;
 use crate::ask::Answer;
-use crate::failure::Failure;
-use crate::model::ModelName;
-use crate::question::{Exchange, Mode, Part};
+use crate::base::failure::Failure;
+use crate::base::message::Part;
+use crate::base::question::{Exchange, Mode};
+use crate::host::facts::MainState;
 use crate::ui::pager::{Binding, PanelEffect, PanelInput};
 use crate::ui::report::{Output, PiMode};
 
-/// A question that is being answered. In a thread, it is also the number of its turn.
-pub type RequestId = u32;
-/// The host's number for a command or an `askSideQuestion` that it is waiting for.
+/// The host's number for a command or an `askSideQuestion` that it is waiting for, from 1.
 pub type Ticket = u32;
 
 #[derive(Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct EngineOptions {
-    pub mode: PiMode,
     pub agent_dir: PathBuf,
     pub cwd: PathBuf,
-    /// Null for an engine that keeps no threads.
-    pub session: Option<SessionFacts>,
+    pub front: FrontOptions,
+}
+
+/// Who asks the questions.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase", deny_unknown_fields)]
+pub enum FrontOptions {
+    /// The user, with `/btw`.
+    Command(CommandOptions),
+    /// Other extensions, with `askSideQuestion`.
+    Extension {},
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct CommandOptions {
+    pub mode: PiMode,
+    pub session: SessionFacts,
     /// The names of the keys that the user has bound.
     pub keys: HashMap<Binding, String>,
     /// The prompts on pi's command line.
@@ -47,7 +62,7 @@ pub struct SessionFacts {
     pub can_be_resumed: bool,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
 pub enum Input {
@@ -68,27 +83,14 @@ pub enum Input {
     Abort {
         ticket: Ticket,
     },
-    /// In answer to `listModels`.
-    Models {
-        catalogue: Catalogue,
-    },
     /// A key was pressed while a question is being typed.
     Typing {},
     /// The branch has been read again, outside a question.
     BranchRead {},
-    Gathered {
-        request: RequestId,
-        facts: Box<Facts>,
-    },
     Reply {
         request: RequestId,
         call: u32,
         reply: HostReply,
-    },
-    /// The host could not do what a request needed.
-    HostFailed {
-        request: RequestId,
-        message: String,
     },
     /// In answer to `fetchPrefix`; null if the host no longer has them.
     Prefix {
@@ -104,7 +106,7 @@ pub enum Input {
     Panel {
         input: PanelInput,
     },
-    /// Running requests have news.
+    /// Background work has news.
     Wake {},
     /// The session is over.
     End {},
@@ -114,15 +116,6 @@ pub enum Input {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Effect {
-    /// Read the conversation, and send `gathered` for this model, or else the session's.
-    Gather {
-        request: RequestId,
-        model: Option<ModelName>,
-        /// Other extensions' hooks are to run for this request.
-        runs_hooks: bool,
-        /// The question is still being typed, and no credentials will be sent.
-        is_preparing: bool,
-    },
     Call {
         request: RequestId,
         call: u32,
@@ -132,7 +125,10 @@ pub enum Effect {
     Release {
         request: RequestId,
     },
-    ListModels,
+    /// btw.json has been read and the session's threads are back.
+    Ready,
+    /// In answer to `end`: all that was to be saved is on disk.
+    Ended,
     /// Ask for a question, and send it as the command, with the same ticket.
     AskUser {
         ticket: Ticket,

@@ -6,6 +6,8 @@ use strum::VariantArray;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{Effect, EngineOptions, Input};
+use crate::host::models::Catalogue;
+use crate::lookup::tools::TOOLS;
 use crate::ui::markdown::Tone;
 use crate::ui::pager::{Frame, Viewport};
 
@@ -33,13 +35,16 @@ impl TypeVisitor for Declarations {
 fn generated() -> String {
     let mut declarations = Declarations::default();
     declarations.visit::<EngineOptions>();
+    declarations.visit::<Catalogue>();
     declarations.visit::<Input>();
     declarations.visit::<Effect>();
     declarations.visit::<Viewport>();
     declarations.visit::<Frame>();
     let types: String = declarations.0.into_values().collect();
     let tones = serde_json::to_string(Tone::VARIANTS).unwrap();
-    format!("{HEADER}{types}\nexport const TONES: Tone[] = {tones};\n")
+    let tools: Vec<String> = TOOLS.iter().map(|tool| format!("{:?}", tool.name)).collect();
+    let tools = tools.join(" | ");
+    format!("{HEADER}{types}\nexport type ToolName = {tools};\n\nexport const TONES: Tone[] = {tones};\n")
 }
 
 #[test]

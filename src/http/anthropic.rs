@@ -10,10 +10,11 @@ use super::json::{Json, Object};
 use super::reply::Reply;
 use super::usage;
 use super::wire::{Event, HttpRequest, UNNAMED, Wire};
-use crate::ask::transport::{Prompt, Tool};
+use crate::ask::transport::Prompt;
 use crate::ask::{Target, fault};
-use crate::failure::Result;
-use crate::model::{Model, ThinkingLevel};
+use crate::base::failure::Result;
+use crate::base::message::Tool;
+use crate::base::model::{Model, ThinkingLevel};
 
 /// The API requires a limit, and every Claude model allows this one.
 const DEFAULT_MAX_TOKENS: usize = 4096;

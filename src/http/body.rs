@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout};
 
 use super::stream::{MAX_ERROR_BYTES, Stream};
 use crate::ask::fault::{self, Head};
-use crate::failure::{Code, Failure, Result};
+use crate::base::failure::{Code, Failure, Result};
 
 /// How long to wait for what is worth having but not needed: usage after the stop reason, an error's body, the end
 /// of a response.

@@ -2,7 +2,7 @@
 
 use super::halves::Halves;
 use super::json::Json;
-use crate::ask::transport::ToolCall;
+use crate::base::message::ToolCall;
 
 /// Several times what a round of look-ups serves. Later calls are dropped.
 const MAX_CALLS: usize = 16;

@@ -11,9 +11,10 @@ use super::reply::Reply;
 use super::usage;
 use super::wire::{Event, HttpRequest, Wire};
 use crate::ask::Target;
-use crate::ask::transport::{Prompt, Tool};
-use crate::failure::Result;
-use crate::model::{Model, ThinkingLevel};
+use crate::ask::transport::Prompt;
+use crate::base::failure::Result;
+use crate::base::message::Tool;
+use crate::base::model::{Model, ThinkingLevel};
 
 /// Some servers send the same thinking under two of these names.
 const THINKING_FIELDS: [&str; 3] = ["reasoning_content", "reasoning", "reasoning_text"];

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::ask::Target;
 use crate::ask::transport::Prompt;
-use crate::question::Part;
+use crate::base::message::Part;
 
 /// The parts of the user's message, each in the form that a protocol gives it. `image` gets a MIME type and base64.
 pub fn parts(prompt: &Prompt, text: impl Fn(&str) -> Value, image: impl Fn(&str, &str) -> Value) -> Vec<Value> {

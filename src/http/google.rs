@@ -9,10 +9,11 @@ use super::content::parts;
 use super::json::Object;
 use super::reply::Reply;
 use super::wire::{Event, HttpRequest, Wire};
-use crate::ask::transport::{Prompt, Tool};
+use crate::ask::transport::Prompt;
 use crate::ask::{Target, fault};
-use crate::failure::{Failure, Result};
-use crate::model::{Model, ThinkingLevel, Usage};
+use crate::base::failure::{Failure, Result};
+use crate::base::message::Tool;
+use crate::base::model::{Model, ThinkingLevel, Usage};
 
 /// The thinking budget that leaves the amount to the model.
 const MODEL_DECIDES: i32 = -1;

@@ -12,6 +12,7 @@ mod google;
 mod halves;
 mod json;
 mod pool;
+pub mod redirect;
 mod reply;
 mod request;
 mod responses;
@@ -33,7 +34,7 @@ use crate::ask::Target;
 use crate::ask::draft::Draft;
 use crate::ask::fault::{self, Head};
 use crate::ask::transport::{Prompt, Transport};
-use crate::failure::{Failure, Result};
+use crate::base::failure::{Failure, Result};
 
 /// One for the process, like the runtime on which its connections live.
 static POOL: LazyLock<Arc<Pool>> = LazyLock::new(Arc::default);
@@ -69,7 +70,7 @@ impl Transport for Direct {
 
 /// Opens a connection that the next question to `base_url` can use. It sends `HEAD /` with no credentials, only over
 /// https, and says nothing of a failure. A question never waits for it: that takes whichever connection is ready
-/// first, this one or its own. Run it on [`crate::runtime`].
+/// first, this one or its own. Run it on [`crate::base::runtime`].
 pub async fn warm_up(base_url: &str) {
     if let Some(root) = https_root(base_url) {
         touch(&POOL, root).await;

@@ -10,9 +10,10 @@ use reqwest::redirect::{Attempt, Policy};
 use reqwest::{Client, Request, Response, Url};
 
 use super::body::{drain, network_failure};
+use super::redirect;
 use super::trust::TLS;
 use crate::ask::fault::NO_CONNECTION;
-use crate::failure::{Code, Failure, Result};
+use crate::base::failure::{Code, Failure, Result};
 
 /// Covers the name, the proxy and TLS. It is what Node's `fetch` allows.
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -20,8 +21,6 @@ pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const IDLE_TIME: Duration = Duration::from_secs(30);
 /// Enough for a few questions at a time. After a larger burst of library calls, the rest close at once.
 const MAX_IDLE_PER_ORIGIN: usize = 4;
-/// A longer chain is a loop.
-const MAX_REDIRECTS: usize = 5;
 
 /// reqwest reads these when a client is built.
 const PROXY_VARIABLES: [&str; 8] =
@@ -145,10 +144,10 @@ impl Pool {
     }
 }
 
-/// Credentials never leave their origin. A warm-up, the only request for an origin's root, follows nothing.
+/// A warm-up, the only request for an origin's root, follows nothing.
 fn may_follow(hop: &Attempt) -> bool {
     let [first, later @ ..] = hop.previous() else { return false };
-    first.path() != "/" && hop.url().origin() == first.origin() && later.len() < MAX_REDIRECTS
+    first.path() != "/" && redirect::is_allowed(hop.status().as_u16(), first, hop.url(), later.len())
 }
 
 pub fn is_loopback(url: &Url) -> bool {

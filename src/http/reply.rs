@@ -6,7 +6,7 @@ use super::json::{Json, Object};
 use crate::ask::draft::Draft;
 use crate::ask::fault::{self, Head};
 use crate::ask::{StopReason, Target};
-use crate::failure::{Code, Failure, Result};
+use crate::base::failure::{Code, Failure, Result};
 
 /// More than an error message shows.
 const MAX_REFUSAL_BYTES: usize = 4 << 10;

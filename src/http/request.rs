@@ -8,7 +8,7 @@ use reqwest::{Method, Request, Url};
 
 use super::wire::HttpRequest;
 use crate::ask::Target;
-use crate::failure::{Failure, Result};
+use crate::base::failure::{Failure, Result};
 
 const DEFAULT_HEADERS: [(&str, &str); 3] = [
     ("content-type", "application/json"),

@@ -10,10 +10,11 @@ use super::json::{Json, Object};
 use super::reply::{Reply, stream_error};
 use super::usage;
 use super::wire::{Event, HttpRequest, UNNAMED, Wire};
-use crate::ask::transport::{Prompt, Tool};
+use crate::ask::transport::Prompt;
 use crate::ask::{StopReason, Target};
-use crate::failure::{Failure, Result};
-use crate::model::{Model, ThinkingLevel};
+use crate::base::failure::{Failure, Result};
+use crate::base::message::Tool;
+use crate::base::model::{Model, ThinkingLevel};
 
 /// The API refuses a lower limit.
 const MIN_OUTPUT_TOKENS: usize = 16;

@@ -11,7 +11,7 @@ use super::wire::{Event, Wire};
 use crate::ask::draft::Draft;
 use crate::ask::fault::{self, Head};
 use crate::ask::{StopReason, Target};
-use crate::failure::{Code, Failure, Result};
+use crate::base::failure::{Code, Failure, Result};
 
 /// The last event of the Responses API repeats the whole answer.
 const MAX_EVENT_BYTES: NonZeroUsize = NonZeroUsize::new(8 << 20).unwrap();

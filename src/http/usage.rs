@@ -2,7 +2,7 @@
 
 use super::json::Object;
 use crate::ask::Target;
-use crate::model::Usage;
+use crate::base::model::Usage;
 
 /// Both of OpenAI's APIs count alike, under different names. Their input includes what was cached.
 pub fn openai(usage: &Object, input: &str, output: &str) -> Usage {

@@ -10,7 +10,7 @@ use super::reply::{Reply, reported_error};
 use super::{anthropic, completions, google, responses};
 use crate::ask::Target;
 use crate::ask::transport::Prompt;
-use crate::failure::{Failure, Result};
+use crate::base::failure::{Failure, Result};
 
 /// The name of an event that has no `event:` line.
 pub const UNNAMED: &str = "message";

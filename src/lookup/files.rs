@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::Findings;
 use super::guard::{FileContent, FileRead, Guard};
 use super::project::{Project, Refusal, read_text};
-use super::reference::Lines;
 use super::search::{Found, Hit, TIME_LIMIT, Words, search};
-use crate::context::Size;
-use crate::failure::Result;
-use crate::runtime::blocking;
+use super::source::{Lines, Source};
+use crate::base::failure::Result;
+use crate::base::runtime::blocking;
+use crate::base::size::Size;
 
 /// A search names this many files, and shows a few lines of each.
 const MAX_FILES: usize = 12;
@@ -58,9 +58,7 @@ impl Files {
                 continue;
             }
             findings.text.push_str(&shown);
-            findings
-                .sources
-                .push(lines.first().map_or(hit.name.clone(), |(number, _)| format!("{}:{number}", hit.name)));
+            findings.sources.push(Source::file(&hit.name, lines.first().map(|(number, _)| *number)));
         }
         if found.stopped_early {
             findings.text +=
@@ -112,10 +110,7 @@ impl Files {
         if shown.is_empty() {
             return refused(format!("has {} lines", text.lines().count()));
         }
-        Ok(Findings {
-            text: shown,
-            sources: vec![lines.map_or(name.clone(), |lines| format!("{name}:{}", lines.first))],
-        })
+        Ok(Findings { text: shown, sources: vec![Source::file(&name, lines.map(|lines| lines.first))] })
     }
 
     async fn list(&self, names: Vec<String>, limit: Size) -> Result<Findings> {

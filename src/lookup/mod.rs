@@ -1,30 +1,45 @@
-//! What the model can look up when its context lacks the answer. Nothing here writes or runs anything.
+//! What the model can look up when its context lacks the answer. Nothing here writes anything.
 //!
 //! A call that cannot be served is no failure: the model is told why, and goes on.
 
 pub mod files;
 pub mod guard;
 pub mod project;
-pub mod reference;
 mod search;
 mod secret_names;
-mod tools;
+pub mod source;
+pub mod tools;
 
 use files::Files;
-use reference::Reference;
 pub use search::Words;
-pub use tools::{Lookup, ToolName};
+use serde::Serialize;
+pub use source::Source;
+use tools::{Call, Definition, TOOLS, Unusable, Wording};
 
-use crate::ask::transport::{Tool, ToolCall};
-use crate::context::{Conversation, Query, Shown, Size};
-use crate::failure::Result;
-use crate::runtime::blocking;
+use crate::base::message::{Tool, ToolCall};
+use crate::base::runtime::blocking;
+use crate::context::{Conversation, Query, Shown};
+
+/// One thing that the model looked at.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Lookup {
+    #[cfg_attr(test, ts(type = "ToolName"))]
+    pub tool: &'static str,
+    /// The query, or what was opened.
+    pub input: String,
+    /// Where the text that it was given came from.
+    #[cfg_attr(test, ts(type = "string[]"))]
+    pub sources: Vec<Source>,
+    #[serde(skip)]
+    pub wording: Wording,
+}
 
 /// What one look-up gave.
 #[derive(Default)]
 pub struct Findings {
     pub text: String,
-    pub sources: Vec<String>,
+    pub sources: Vec<Source>,
 }
 
 impl Findings {
@@ -35,14 +50,14 @@ impl Findings {
     /// Text of the conversation, whose headings name its entries.
     fn of_entries(text: String) -> Self {
         let headings = text.lines().filter(|line| line.starts_with('§'));
-        let mut sources: Vec<String> =
-            headings.filter_map(|line| reference::cited_in(line).into_iter().next()).collect();
-        sources.retain(|source| source.starts_with('§'));
+        let mut sources: Vec<Source> = headings.filter_map(|line| source::cited_in(line).into_iter().next()).collect();
+        sources.retain(|source| matches!(source, Source::Entry(_)));
         sources.dedup();
         Self { text, sources }
     }
 }
 
+/// All that the model may look at for one question.
 pub struct Lookups {
     pub conversation: Conversation,
     pub query: Query,
@@ -52,60 +67,37 @@ pub struct Lookups {
 
 impl Lookups {
     pub fn tools(&self) -> Vec<Tool> {
-        let all = [ToolName::SearchConversation, ToolName::SearchProject, ToolName::Open];
-        all.into_iter().filter(|&tool| self.offers(tool)).map(|tool| tool.declaration(self.files.is_some())).collect()
+        TOOLS.iter().filter_map(|tool| tool.declaration(self)).collect()
     }
 
     /// Whether a call to one of pi's own tools can be served.
     pub fn can_stand_in_for(&self, call: &ToolCall) -> bool {
-        self.files.is_some() && ToolName::serving(&call.name).is_some_and(|tool| self.offers(tool))
+        self.files.is_some() && self.serving(&call.name).is_some()
     }
 
     /// What the call asks for, or what to tell the model instead.
-    pub fn understand(&self, call: &ToolCall) -> std::result::Result<Lookup, String> {
-        let tool = ToolName::serving(&call.name).filter(|&tool| self.offers(tool)).ok_or("There is no such tool.")?;
-        let input = tools::input_of(call).map_err(|problem| format!("Not run: {problem}."))?;
-        Ok(Lookup { tool, input, sources: Vec::new() })
+    pub fn understand(&self, call: &ToolCall) -> Result<(Lookup, Box<dyn Call>), Unusable> {
+        let tool = self.serving(&call.name).ok_or("There is no such tool.")?;
+        let arguments = serde_json::from_str(&call.arguments).unwrap_or_default();
+        let call = (tool.understand)(&call.name, arguments).map_err(|problem| format!("Not run: {problem}."))?;
+        Ok((Lookup { tool: tool.name, input: call.input(), sources: Vec::new(), wording: call.wording() }, call))
     }
 
-    /// It fails only if another extension's hook does.
-    pub async fn run(&self, lookup: &Lookup, limit: Size, shown: &mut Shown) -> Result<Findings> {
-        let input = lookup.input.clone();
-        match (lookup.tool, Reference::parse(&input), &self.files) {
-            (ToolName::SearchConversation, ..) => {
-                let search = move |conversation: &Conversation, query: &Query, shown: &mut Shown| {
-                    Some(conversation.search(&input, query, limit, shown)).filter(|text| !text.is_empty())
-                };
-                Ok(self.in_conversation(shown, search, "Nothing more in the conversation matches.").await)
-            }
-            (ToolName::Open, Reference::Entry(number), _) => {
-                let open = move |conversation: &Conversation, query: &Query, shown: &mut Shown| {
-                    conversation.open(number, query, limit, shown)
-                };
-                Ok(self.in_conversation(shown, open, "There is no such entry.").await)
-            }
-            (ToolName::Open, Reference::Path { path, lines }, Some(files)) => files.open(&path, lines, limit).await,
-            (ToolName::SearchProject, _, Some(files)) => files.search(&input, limit).await,
-            (_, _, None) => {
-                Ok(Findings::note("Files cannot be read here; only an entry can be opened, by its number."))
-            }
-        }
+    fn serving(&self, called: &str) -> Option<&'static Definition> {
+        let tool = TOOLS.iter().find(|tool| tool.name == called || tool.stands_in_for.contains(&called))?;
+        (tool.describe)(self).map(|_| tool)
     }
 
-    fn offers(&self, tool: ToolName) -> bool {
-        tool != ToolName::SearchProject || self.files.as_ref().is_some_and(|files| !files.are_remote)
-    }
-
+    /// Runs `look` off the runtime's thread. None if it finds nothing.
     async fn in_conversation(
         &self,
         shown: &mut Shown,
         look: impl FnOnce(&Conversation, &Query, &mut Shown) -> Option<String> + Send + 'static,
-        otherwise: &str,
-    ) -> Findings {
+    ) -> Option<Findings> {
         let (conversation, query, mut updated) = (self.conversation.clone(), self.query.clone(), shown.clone());
         let (text, updated) = blocking(move || (look(&conversation, &query, &mut updated), updated)).await;
         *shown = updated;
-        text.map_or_else(|| Findings::note(otherwise), Findings::of_entries)
+        text.map(Findings::of_entries)
     }
 }
 

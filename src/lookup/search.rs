@@ -9,7 +9,7 @@ use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, sinks};
 use ignore::{DirEntry, WalkState};
 
 use super::project::{MAX_FILE_BYTES, Project};
-use crate::runtime::blocking;
+use crate::base::runtime::blocking;
 
 /// Enough for a million files that the system has cached, and as long as a waiting user will bear.
 pub const TIME_LIMIT: Duration = Duration::from_secs(3);

@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use super::guard::{FileRead, Guard, NoGuard};
 use super::project::{Project, Refusal};
 use super::*;
+use crate::base::failure::Result;
+use crate::base::size::Size;
 use crate::samples::{conversation, user};
 
 /// A project in a folder that also holds `outside.txt`. Every file that must not be read says `LEAK`.
@@ -49,7 +51,7 @@ fn lookups(folder: &Path, guard: impl Guard + 'static) -> Lookups {
 
 async fn call(lookups: &Lookups, name: &str, arguments: Value) -> String {
     match lookups.understand(&ToolCall { name: name.into(), arguments: arguments.to_string() }) {
-        Ok(lookup) => lookups.run(&lookup, Size::limit(1000, usize::MAX), &mut Shown::default()).await.unwrap().text,
+        Ok((_, call)) => call.run(lookups, Size::limit(1000, usize::MAX), &mut Shown::default()).await.unwrap().text,
         Err(reason) => reason,
     }
 }
@@ -325,16 +327,18 @@ fn a_search_that_is_kept_waiting_stops_and_says_so() {
     let folder = tree(true);
     let project = Project::at(folder.path()).unwrap();
     // The runtime's one blocking thread is taken, as by a read from a disk that has stopped answering.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(1).build().unwrap();
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let runtime = runtime.enable_time().start_paused(true).max_blocking_threads(1).build().unwrap();
     let (release, stuck) = std::sync::mpsc::channel::<()>();
     runtime.spawn_blocking(move || stuck.recv());
     let found = runtime.block_on(async {
-        let release_later = async {
-            tokio::time::sleep(Duration::from_millis(5)).await;
+        let release_when_late = async {
+            tokio::time::advance(Duration::from_secs(4)).await;
+            tokio::task::yield_now().await;
             drop(release);
         };
         let words = search::Words::of("port");
-        tokio::join!(biased; search::search(&project, &words, Duration::ZERO), release_later).0
+        tokio::join!(biased; search::search(&project, &words, Duration::from_secs(3)), release_when_late).0
     });
     assert!(found.stopped_early);
 }

@@ -3,7 +3,18 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import type * as library from "../../index.js";
 import { load } from "../../native.js";
 import type { AskOptions } from "../../pi.js";
-import type { Answer, Code, Effect, EngineOptions, Frame, Input, Mode, ThinkingLevel, Viewport } from "./protocol.ts";
+import type {
+  Answer,
+  Catalogue,
+  Code,
+  Effect,
+  EngineOptions,
+  Frame,
+  Input,
+  Mode,
+  ThinkingLevel,
+  Viewport,
+} from "./protocol.ts";
 
 let loaded: Addon | undefined;
 
@@ -18,7 +29,11 @@ export interface Addon {
   argumentsOf(text: string): string | null;
   splitPiped(text: string, firstPrompt: string): [piped: string, args: string] | null;
   inputWidth(width: number): number;
-  readShortcut(agentDir: string): string;
+  readShortcut(agentDir: string): Promise<string>;
+  startsWithSlash(text: string): boolean;
+  mayBecomeCommand(text: string): boolean;
+  /** The address to go on to, if the request may follow this response there. */
+  redirectTarget(status: number, from: string, location: string, hops: number): string | null;
 }
 
 export interface Conversation {
@@ -27,7 +42,7 @@ export interface Conversation {
 }
 
 export interface Engine {
-  send(input: Input): Effect[];
+  send(input: Input, listModels: () => Catalogue): Effect[];
   read(entries: readonly SessionEntry[]): boolean;
   render(
     viewport: Viewport,

@@ -12,7 +12,7 @@ let lastTicket = 0;
 function bridgeFor(ctx: ExtensionContext): Bridge {
   const bridge =
     bridges.get(ctx.sessionManager) ??
-    new Bridge(ctx, { mode: "rpc", session: null, keys: {}, prompts: [] }, (effect) => {
+    new Bridge(ctx, { type: "extension" }, (effect) => {
       if ("ticket" in effect) listeners.get(effect.ticket)?.(effect);
     });
   bridges.set(ctx.sessionManager, bridge);

@@ -3,26 +3,31 @@ import type { Message } from "@earendil-works/pi-ai";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { catchUp } from "../../native.js";
 import { type Engine, addon } from "./addon.ts";
-import { type Gathered, gather } from "./facts.ts";
+import { type Gathered, catalogueOf, gather } from "./facts.ts";
 import { filter } from "./filter.ts";
-import type { Effect, EngineOptions, HostCall, HostReply, Input } from "./protocol.ts";
+import type { Effect, FrontOptions, HostCall, HostReply, Input, StreamEvent } from "./protocol.ts";
 import { HookRefusal } from "./runner.ts";
 import { filterOutputs, loadImage, readFiles } from "./tools.ts";
 import { stream } from "./transport.ts";
 import { warmUp } from "./warm-up.ts";
 
-export type FrontEffect = Exclude<Effect, { type: "gather" | "call" | "release" | "fetchPrefix" }>;
+export type FrontEffect = Exclude<Effect, { type: "call" | "release" | "fetchPrefix" }>;
 
 interface Request {
   controller: AbortController;
-  /** Rust's threads do not keep Node alive, so this does. */
-  keepAlive: NodeJS.Timeout;
+  letGo(): void;
   gathered?: Gathered;
 }
 
 const HOUR_MS = 3_600_000;
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Rust's threads do not keep Node alive. This keeps it, and `owner`, until the result is called. */
+export function keepAlive(owner: object): () => void {
+  const timer = setInterval(() => owner, HOUR_MS);
+  return () => clearInterval(timer);
+}
 
 /** Rust holds this callback for as long as the engine lives, so it must not hold the engine. */
 const waker = (bridge: WeakRef<Bridge>) => (): void => void bridge.deref()?.send({ type: "wake" });
@@ -35,14 +40,14 @@ export class Bridge {
 
   constructor(
     public ctx: ExtensionContext,
-    options: Omit<EngineOptions, "agentDir" | "cwd">,
+    front: FrontOptions,
     private readonly onEffect: (effect: FrontEffect) => void,
   ) {
-    this.engine = new (addon().Engine)({ ...options, agentDir: getAgentDir(), cwd: ctx.cwd }, waker(new WeakRef(this)));
+    this.engine = new (addon().Engine)({ front, agentDir: getAgentDir(), cwd: ctx.cwd }, waker(new WeakRef(this)));
   }
 
   send(input: Input): Effect[] {
-    const effects = this.engine.send(input);
+    const effects = this.engine.send(input, () => catalogueOf(this.ctx));
     for (const effect of effects) this.perform(effect);
     return effects;
   }
@@ -54,14 +59,8 @@ export class Bridge {
 
   private perform(effect: Effect): void {
     switch (effect.type) {
-      case "gather":
-        return this.serve(effect.request, async (request) => {
-          const { signal } = request.controller;
-          request.gathered = await gather(this.ctx, effect, signal, () => this.readConversation(signal));
-          this.send({ type: "gathered", request: effect.request, facts: request.gathered.facts });
-        });
       case "call":
-        return this.serve(effect.request, (request) => this.call(effect, request));
+        return void this.serve(effect);
       case "release":
         return this.release(effect.request);
       case "fetchPrefix": {
@@ -75,34 +74,31 @@ export class Bridge {
     }
   }
 
-  private serve(id: number, work: (request: Request) => Promise<void>): void {
-    const request = this.requests.get(id) ?? {
-      controller: new AbortController(),
-      keepAlive: setInterval(() => this, HOUR_MS),
-    };
-    this.requests.set(id, request);
-    work(request).catch((error: unknown) => this.send({ type: "hostFailed", request: id, message: messageOf(error) }));
-  }
-
   private release(id: number): void {
     const request = this.requests.get(id);
     this.requests.delete(id);
-    clearInterval(request?.keepAlive);
+    request?.letGo();
     request?.controller.abort();
   }
 
-  private async call({ request: id, call, what }: Effect & { type: "call" }, request: Request): Promise<void> {
+  private async serve({ request: id, call, what }: Effect & { type: "call" }): Promise<void> {
+    const request = this.requests.get(id) ?? { controller: new AbortController(), letGo: keepAlive(this) };
+    this.requests.set(id, request);
     const reply = (reply: HostReply): void => void this.send({ type: "reply", request: id, call, reply });
     try {
       await this.answer(id, what, request, reply);
     } catch (error) {
-      if (!(error instanceof HookRefusal)) throw error;
-      reply({ type: "hookRefused", whatHappened: error.message });
+      reply({ type: error instanceof HookRefusal ? "hookRefused" : "failed", value: messageOf(error) });
     }
   }
 
   private async answer(id: number, call: HostCall, request: Request, reply: (reply: HostReply) => void): Promise<void> {
     const { ctx } = this;
+    const { signal } = request.controller;
+    if (call.type === "facts") {
+      request.gathered = await gather(ctx, call, signal, () => this.readConversation(signal));
+      return reply({ type: "facts", value: request.gathered.facts });
+    }
     const { target, hooks, prefix: prefixOf } = request.gathered ?? {};
     if (!target) throw new Error("The request has no model.");
     switch (call.type) {
@@ -112,22 +108,23 @@ export class Bridge {
         const onHookedBody = (body: unknown): void => {
           if (prefix) this.lastPrefix = { request: id, messages: prefix, body };
         };
-        return stream({ ctx, target, hooks, call, prefix, signal: request.controller.signal, reply, onHookedBody });
+        const tell = (value: StreamEvent): void => reply({ type: "stream", value });
+        return stream({ ctx, target, hooks, call, prefix, signal, reply: tell, onHookedBody });
       }
       case "warmUp":
         warmUp(target.model, call.origin);
-        return reply({ type: "alive" });
+        return reply({ type: "warmUp" });
       case "loadImage":
-        return reply(await loadImage(ctx, target, call.path));
+        return reply({ type: "loadImage", value: await loadImage(ctx, target, call.path) });
     }
     if (!hooks) throw new Error("Other extensions' hooks are out of reach.");
     switch (call.type) {
       case "filter":
-        return reply(await filter(ctx, hooks, target.model, call));
+        return reply({ type: "filter", value: await filter(ctx, hooks, target.model, call) });
       case "filterOutputs":
-        return reply(await filterOutputs(ctx, hooks, call.outputs));
+        return reply({ type: "filterOutputs", value: await filterOutputs(ctx, hooks, call.outputs) });
       case "read":
-        return reply(await readFiles(ctx, hooks, call.files));
+        return reply({ type: "read", value: await readFiles(ctx, hooks, call.files) });
     }
   }
 }

@@ -3,7 +3,7 @@ import * as ai from "@earendil-works/pi-ai";
 import type { Api, AssistantMessage, Model } from "@earendil-works/pi-ai";
 import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
 import { type Prefix, prefixFrom } from "./prefix.ts";
-import type { Effect, Facts, FoundModel, LastRequest, ModelName, RunningTool, Usage } from "./protocol.ts";
+import type { Catalogue, Facts, FoundModel, HostCall, LastRequest, ModelName, RunningTool, Usage } from "./protocol.ts";
 import { Hooks } from "./runner.ts";
 import { textOf } from "./tools.ts";
 import { type PiAuth, type PiSettings, builtInProviders, identity, piSettings, sessionLevel } from "./versions.ts";
@@ -32,7 +32,7 @@ export const labelOf = ({ provider, id }: ModelName): string => `${provider}/${i
 
 export async function gather(
   ctx: ExtensionContext,
-  { model: wanted, runsHooks, isPreparing }: Effect & { type: "gather" },
+  { model: wanted, runsHooks, isPreparing }: HostCall & { type: "facts" },
   signal: AbortSignal,
   readConversation: () => Promise<void>,
 ): Promise<Gathered> {
@@ -132,4 +132,16 @@ function runningTools({ tools }: Main): RunningTool[] {
     runningSeconds: (Date.now() - startedAt) / 1000,
     silentSeconds: (Date.now() - lastOutputAt) / 1000,
   }));
+}
+
+export function catalogueOf(ctx: ExtensionContext): Catalogue {
+  const scoped = new Set((ctx.scopedModels ?? []).map(({ model }) => labelOf(model)));
+  const models = ctx.modelRegistry.getAvailable().map((model) => ({
+    name: labelOf(model),
+    inputPrice: Number(model.cost?.input),
+    outputPrice: Number(model.cost?.output),
+    isScoped: scoped.has(labelOf(model)),
+    levels: ai.getSupportedThinkingLevels(model),
+  }));
+  return { models, sessionModel: ctx.model ? labelOf(ctx.model) : null, sessionLevel: sessionLevel(ctx) };
 }

@@ -9,7 +9,7 @@ import {
   buildSessionContext,
 } from "@earendil-works/pi-coding-agent";
 import { type Carried, messagesFor, payloadFor } from "./carriers.ts";
-import type { Change, HostCall, HostReply } from "./protocol.ts";
+import type { Change, Filtered, HostCall } from "./protocol.ts";
 import type { Hooks } from "./runner.ts";
 import { isPiAtLeast, mainOf } from "./watch.ts";
 
@@ -20,7 +20,7 @@ export async function filter(
   hooks: Hooks,
   model: Model<Api>,
   call: HostCall & { type: "filter" },
-): Promise<HostReply> {
+): Promise<Filtered> {
   const [textMarks, resultMarks, systemMarks] = [new Marks(), new Marks(), new Marks()];
   const changes: Change[] = [];
   const systemPrompt = ctx.getSystemPrompt();
@@ -53,7 +53,7 @@ export async function filter(
     const text = results[at];
     return typeof text === "string" && text !== texts[index] && text !== call.texts[index] ? [{ index, text }] : [];
   });
-  return { type: "filtered", texts, asResults, changes };
+  return { texts, asResults, changes };
 }
 
 /** Hooks merge, move, cut and add to what they are given, so each text carries its number with it. */

@@ -1,6 +1,7 @@
 // Stands between the terminal and pi's editor, so that no key meant for /btw gets there.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Component, EditorComponent, TUI } from "@earendil-works/pi-tui";
+import { addon } from "./addon.ts";
 
 interface Owner {
   /** Whether the panel has taken this key. */
@@ -50,7 +51,7 @@ export class Keyboard {
   private consumes(data: string): boolean {
     if (this.held) this.held.push(data);
     if (this.held || this.owner.swallows(data)) return true;
-    if (/^\s*[/／、]/.test(this.ctx.ui.getEditorText())) this.watchSubmit();
+    if (addon().startsWithSlash(this.ctx.ui.getEditorText())) this.watchSubmit();
     return false;
   }
 

@@ -1,6 +1,7 @@
 // Does what the Rust pager asks for, and mounts its view in pi.
 import { type ExtensionContext, highlightCode } from "@earendil-works/pi-coding-agent";
 import { type AutocompleteProvider, isKeyRelease } from "@earendil-works/pi-tui";
+import { addon } from "./addon.ts";
 import { type Bridge, messageOf } from "./bridge.ts";
 import { copy, editExternally } from "./desktop.ts";
 import type { Focused, Keyboard } from "./keyboard.ts";
@@ -35,7 +36,8 @@ export class Panel {
   }
 
   isTyping(): boolean {
-    return Boolean(this.view?.focused && /^[^/／、]/.test(this.view.line.getText()));
+    const text = this.view?.focused && this.view.line.getText();
+    return Boolean(text && !addon().startsWithSlash(text));
   }
 
   /** Takes a key that pi would not give to the view, if it was meant for the panel. */

@@ -43,6 +43,16 @@ export type Code = "invalid_argument" | "too_large" | "unsupported_api" | "auth"
  */
 export type CodePage = { turn: number, block: number, number: number, };
 
+export type CommandOptions = { mode: PiMode, session: SessionFacts, 
+/**
+ * The names of the keys that the user has bound.
+ */
+keys: { [key in Binding]?: string }, 
+/**
+ * The prompts on pi's command line.
+ */
+prompts: Array<string>, };
+
 export type ContextUsed = { 
 /**
  * Never `auto`.
@@ -53,29 +63,9 @@ kind: Exclude<Mode, 'auto'>,
  */
 chars: number, total: number, };
 
-export type Effect = { "type": "gather", request: number, model: ModelName | null, 
-/**
- * Other extensions' hooks are to run for this request.
- */
-runsHooks: boolean, 
-/**
- * The question is still being typed, and no credentials will be sent.
- */
-isPreparing: boolean, } | { "type": "call", request: number, call: number, what: HostCall, } | { "type": "release", request: number, } | { "type": "listModels" } | { "type": "askUser", ticket: number, } | { "type": "fetchPrefix", request: number, } | { "type": "output", output: Output, } | { "type": "panel", effect: PanelEffect, } | { "type": "delta", ticket: number, text: string, } | { "type": "warning", ticket: number, text: string, } | { "type": "answered", ticket: number, answer: Answer, } | { "type": "failed", ticket: number, failure: Failure, } | { "type": "finished", ticket: number, dropsOldReply: boolean, };
+export type Effect = { "type": "call", request: number, call: number, what: HostCall, } | { "type": "release", request: number, } | { "type": "ready" } | { "type": "ended" } | { "type": "askUser", ticket: number, } | { "type": "fetchPrefix", request: number, } | { "type": "output", output: Output, } | { "type": "panel", effect: PanelEffect, } | { "type": "delta", ticket: number, text: string, } | { "type": "warning", ticket: number, text: string, } | { "type": "answered", ticket: number, answer: Answer, } | { "type": "failed", ticket: number, failure: Failure, } | { "type": "finished", ticket: number, dropsOldReply: boolean, };
 
-export type EngineOptions = { mode: PiMode, agentDir: string, cwd: string, 
-/**
- * Null for an engine that keeps no threads.
- */
-session: SessionFacts | null, 
-/**
- * The names of the keys that the user has bound.
- */
-keys: { [key in Binding]?: string }, 
-/**
- * The prompts on pi's command line.
- */
-prompts: Array<string>, };
+export type EngineOptions = { agentDir: string, cwd: string, front: FrontOptions, };
 
 /**
  * An earlier question of the same thread, with its answer.
@@ -108,6 +98,8 @@ export type FileRead = { path: string, content: FileContent, };
 
 export type FileResult = { "type": "text", text: string, } | { "type": "blocked", } | { "type": "failed", };
 
+export type Filtered = { texts: Array<string | null>, asResults: Array<FilteredResult>, changes: Array<Change>, };
+
 /**
  * A text that the hooks changed in another way as a tool's result than as the user's words.
  */
@@ -124,6 +116,11 @@ export type Frame = {
  * Null when they are the same as last time.
  */
 lines: Array<string> | null, effects: Array<PanelEffect>, };
+
+/**
+ * Who asks the questions.
+ */
+export type FrontOptions = { "type": "command" } & CommandOptions | { "type": "extension", };
 
 export type Hook = "context" | "context_with_system" | "before_provider_request" | "before_provider_headers" | "tool_call" | "tool_result";
 
@@ -143,29 +140,21 @@ export type Hooked = { path: string, hooks: Array<Hook>,
 isAfterBtw: boolean, };
 
 /**
- * What only pi can do. A request has one call open at a time.
+ * The methods of [`Host`] say what each call means. Its reply has the same name.
  */
-export type HostCall = { "type": "stream", 
+export type HostCall = { "type": "facts", model: ModelName | null, runsHooks: boolean, 
 /**
- * The messages that go first: the main conversation's, or else `system` and `tools`.
+ * The question is still being typed, and no credentials will be sent.
  */
-prefix: Transcript | null, system: string, tools: Array<Tool>, mustAnswer: boolean, message: Array<Part>, maxTokens: number | null, reasoning: Exclude<ThinkingLevel, 'off'> | null, 
-/**
- * It needs the main conversation's cache, and so its session id.
- */
-sharesCache: boolean, writesCache: boolean, } | { "type": "filter", texts: Array<string>, 
-/**
- * The positions of those that a tool gave. They are shown a second time, as a tool's result.
- */
-toolResults: Array<number>, } | { "type": "filterOutputs", outputs: Array<ToolOutput>, } | { "type": "read", files: Array<FileRead>, } | { "type": "loadImage", path: string, } | { "type": "warmUp", origin: string | null, };
+isPreparing: boolean, } | { "type": "stream" } & StreamRequest | { "type": "warmUp", origin: string | null, } | { "type": "loadImage", path: string, } | { "type": "filter", texts: Array<string>, toolResults: Array<number>, } | { "type": "filterOutputs", outputs: Array<ToolOutput>, } | { "type": "read", files: Array<FileRead>, };
 
-export type HostReply = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "alive", } | { "type": "thinking", text: string, } | { "type": "text", text: string, startsBlock: boolean, } | { "type": "end", ending: StreamEnd, } | { "type": "filtered", texts: Array<string | null>, asResults: Array<FilteredResult>, changes: Array<Change>, } | { "type": "outputs", texts: Array<string | null>, } | { "type": "files", results: Array<FileResult>, } | { "type": "image", image: Part | null, } | { "type": "hookRefused", whatHappened: string, };
+export type HostReply = { "type": "facts", "value": Facts } | { "type": "stream", "value": StreamEvent } | { "type": "warmUp" } | { "type": "loadImage", "value": Part | null } | { "type": "filter", "value": Filtered } | { "type": "filterOutputs", "value": Array<string | null> } | { "type": "read", "value": Array<FileResult> } | { "type": "hookRefused", "value": string } | { "type": "failed", "value": string };
 
 export type Input = { "type": "command", ticket: number, arguments: string, 
 /**
  * What pi had joined to the prompt.
  */
-attached: Array<Part>, } | { "type": "ask", ticket: number, question: string, history: Array<Exchange>, mode: Mode | null, } | { "type": "abort", ticket: number, } | { "type": "models", catalogue: Catalogue, } | { "type": "typing", } | { "type": "branchRead", } | { "type": "gathered", request: number, facts: Facts, } | { "type": "reply", request: number, call: number, reply: HostReply, } | { "type": "hostFailed", request: number, message: string, } | { "type": "prefix", request: number, messages: PiMessage[] | null, 
+attached: Array<Part>, } | { "type": "ask", ticket: number, question: string, history: Array<Exchange>, mode: Mode | null, } | { "type": "abort", ticket: number, } | { "type": "typing", } | { "type": "branchRead", } | { "type": "reply", request: number, call: number, reply: HostReply, } | { "type": "prefix", request: number, messages: PiMessage[] | null, 
 /**
  * In their place: the whole request as JSON, where payload hooks may have changed it.
  */
@@ -221,9 +210,9 @@ export type Lookup = { tool: ToolName,
  */
 input: string, 
 /**
- * Where the text that it was given came from: `§12` for an entry, `path` or `path:line` for a file.
+ * Where the text that it was given came from.
  */
-sources: Array<string>, };
+sources: string[], };
 
 /**
  * What the main agent is doing.
@@ -331,6 +320,18 @@ export type StreamEnd = { stopReason: string, rawStopReason: string, errorMessag
  */
 isOverflow: boolean, isRetryable: boolean | null, };
 
+export type StreamEvent = { "type": "request", headers: { [key in string]: string | null }, } | { "type": "response", status: number, headers: { [key in string]: string }, } | { "type": "alive", } | { "type": "thinking", text: string, } | { "type": "text", text: string, startsBlock: boolean, } | { "type": "end", ending: StreamEnd, };
+
+export type StreamRequest = { 
+/**
+ * The messages that go first: the main conversation's, or else `system` and `tools`.
+ */
+prefix: Transcript | null, system: string, tools: Array<Tool>, mustAnswer: boolean, message: Array<Part>, maxTokens: number | null, reasoning: Exclude<ThinkingLevel, 'off'> | null, 
+/**
+ * It needs the main conversation's cache, and so its session id.
+ */
+sharesCache: boolean, writesCache: boolean, };
+
 export type ThinkingLevel = "off" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
 
 /**
@@ -349,8 +350,6 @@ export type ToolCall = { name: string,
  * JSON as the model wrote it, which need not be valid.
  */
 arguments: string, };
-
-export type ToolName = "search_conversation" | "search_project" | "open";
 
 export type ToolOutput = { callId: string, text: string, };
 
@@ -374,5 +373,7 @@ rows: number, line: LineState,
  * The line as pi's editor has drawn it, and any completions under it.
  */
 drawnLine: Array<string>, drawnCompletions: Array<string>, };
+
+export type ToolName = "search_conversation" | "search_project" | "open";
 
 export const TONES: Tone[] = ["text","accent","border","muted","dim","success","warning","error","mdHeading","mdLink","mdLinkUrl","mdCode","mdCodeBlock","mdCodeBlockBorder","mdQuote","mdQuoteBorder","mdHr","mdListBullet"];

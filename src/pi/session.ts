@@ -1,16 +1,14 @@
 // The /btw command's side of the engine, for as long as one pi session lasts.
-import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { addon } from "./addon.ts";
-import { Bridge, type FrontEffect } from "./bridge.ts";
+import { Bridge, type FrontEffect, keepAlive } from "./bridge.ts";
 import { labelOf } from "./facts.ts";
 import type { Keyboard } from "./keyboard.ts";
 import { keyNames } from "./keys.ts";
 import { dropOldReply, write } from "./output.ts";
 import { Panel } from "./panel.ts";
-import type { Catalogue, Part } from "./protocol.ts";
-import { sessionLevel } from "./versions.ts";
+import type { Part } from "./protocol.ts";
 import type { Main } from "./watch.ts";
 
 const PAUSE_MS = 15_000;
@@ -26,24 +24,32 @@ interface Options {
 export class Session {
   readonly panel?: Panel;
   private readonly bridge: Bridge;
+  private readonly isReady = Promise.withResolvers<void>();
+  private readonly isSaved = Promise.withResolvers<void>();
   private readonly ended = new AbortController();
   /** Each running command's way to finish, which is told whether to drop pi's old reply. */
   private readonly commands = new Map<number, (dropsOldReply: boolean) => void>();
   private lastTicket = 0;
   private reminder?: NodeJS.Timeout;
 
-  constructor(
+  /** Resolves once btw.json has been read and the session's threads are back. */
+  static async start(ctx: ExtensionContext, main: Main, options: Options): Promise<Session> {
+    const session = new Session(ctx, options);
+    await session.isReady.promise.finally(keepAlive(session));
+    main.onState = () => session.bridge.send({ type: "main", state: main.state });
+    main.onState();
+    return session;
+  }
+
+  private constructor(
     private readonly ctx: ExtensionContext,
-    main: Main,
     { shortcut, prompts, keyboard }: Options,
   ) {
     const { sessionManager } = ctx;
     const session = { id: sessionManager.getSessionId(), canBeResumed: Boolean(sessionManager.getSessionFile()) };
-    const options = { mode: ctx.mode, session, keys: keyNames(shortcut), prompts };
+    const options = { type: "command" as const, mode: ctx.mode, session, keys: keyNames(shortcut), prompts };
     this.bridge = new Bridge(ctx, options, (effect) => this.perform(effect));
     if (keyboard) this.panel = new Panel(this.bridge, ctx, keyboard, shortcut);
-    main.onState = () => this.bridge.send({ type: "main", state: main.state });
-    main.onState();
     // Whoever was reading, such as `head`, has gone.
     if (!ctx.hasUI) process.stdout.on("error", () => this.end());
   }
@@ -53,7 +59,7 @@ export class Session {
     const dropsOldReply = await new Promise<boolean>((finish) => {
       this.commands.set(ticket, finish);
       this.bridge.send({ type: "command", ticket, arguments: args, attached });
-    });
+    }).finally(keepAlive(this));
     this.commands.delete(ticket);
     if (dropsOldReply) await dropOldReply(ctx);
   }
@@ -85,10 +91,12 @@ export class Session {
     this.bridge.send({ type: "branchRead" });
   }
 
-  end(): void {
+  /** Resolves once all that was to be saved is on disk. */
+  end(): Promise<void> {
     this.ended.abort();
     clearInterval(this.reminder);
     this.bridge.send({ type: "end" });
+    return this.isSaved.promise.finally(keepAlive(this));
   }
 
   private perform(effect: FrontEffect): void {
@@ -97,8 +105,10 @@ export class Session {
         return this.panel?.perform(effect.effect);
       case "output":
         return write(this.ctx, effect.output);
-      case "listModels":
-        return void this.bridge.send({ type: "models", catalogue: catalogueOf(this.ctx) });
+      case "ready":
+        return this.isReady.resolve();
+      case "ended":
+        return this.isSaved.resolve();
       case "askUser":
         return void this.askUser(effect.ticket);
       case "finished":
@@ -111,16 +121,4 @@ export class Session {
     if (question?.trim()) this.bridge.send({ type: "command", ticket, arguments: `-- ${question}`, attached: [] });
     else this.commands.get(ticket)?.(false);
   }
-}
-
-function catalogueOf(ctx: ExtensionContext): Catalogue {
-  const scoped = new Set((ctx.scopedModels ?? []).map(({ model }) => labelOf(model)));
-  const models = ctx.modelRegistry.getAvailable().map((model) => ({
-    name: labelOf(model),
-    inputPrice: Number(model.cost?.input),
-    outputPrice: Number(model.cost?.output),
-    isScoped: scoped.has(labelOf(model)),
-    levels: getSupportedThinkingLevels(model),
-  }));
-  return { models, sessionModel: ctx.model ? labelOf(ctx.model) : null, sessionLevel: sessionLevel(ctx) };
 }

@@ -5,7 +5,7 @@ import { isAbsolute, relative, sep } from "node:path";
 import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import { type ExtensionContext, createReadTool } from "@earendil-works/pi-coding-agent";
 import type { Target } from "./facts.ts";
-import type { FileRead, FileResult, HostReply, ToolOutput } from "./protocol.ts";
+import type { FileRead, FileResult, Part, ToolOutput } from "./protocol.ts";
 import type { Attempts, Hooks } from "./runner.ts";
 import { mainOf } from "./watch.ts";
 
@@ -26,11 +26,11 @@ const newCall = (toolName: string, input: Call["input"]): Call => ({
   input,
 });
 
-export async function readFiles(ctx: ExtensionContext, hooks: Hooks, files: FileRead[]): Promise<HostReply> {
+export async function readFiles(ctx: ExtensionContext, hooks: Hooks, files: FileRead[]): Promise<FileResult[]> {
   const project = realpathSync.native(ctx.cwd);
   const results: FileResult[] = [];
   for (const file of files) results.push(await readFile(hooks, project, file));
-  return { type: "files", results };
+  return results;
 }
 
 async function readFile(hooks: Hooks, project: string, { path, content }: FileRead): Promise<FileResult> {
@@ -76,7 +76,11 @@ async function asResult(hooks: Hooks, call: Call, content: Content): Promise<str
   return result?.isError ? undefined : textOf(result?.content ?? content);
 }
 
-export async function filterOutputs(ctx: ExtensionContext, hooks: Hooks, outputs: ToolOutput[]): Promise<HostReply> {
+export async function filterOutputs(
+  ctx: ExtensionContext,
+  hooks: Hooks,
+  outputs: ToolOutput[],
+): Promise<(string | null)[]> {
   const texts: (string | null)[] = [];
   for (const { callId, text } of outputs) {
     // A tool that has ended meanwhile can no longer be described to the hooks.
@@ -84,13 +88,17 @@ export async function filterOutputs(ctx: ExtensionContext, hooks: Hooks, outputs
     const filtered = tool && (await asResult(hooks, newCall(tool.name, { ...tool.input }), [{ type: "text", text }]));
     texts.push(filtered ?? null);
   }
-  return { type: "outputs", texts };
+  return texts;
 }
 
 /** pi's `read` tool finds an image's type and sizes it. */
-export async function loadImage(ctx: ExtensionContext, { model, settings }: Target, path: string): Promise<HostReply> {
+export async function loadImage(
+  ctx: ExtensionContext,
+  { model, settings }: Target,
+  path: string,
+): Promise<Part | null> {
   const options = { autoResizeImages: settings.images?.autoResize, resizeOptions: model.inputLimits?.images?.resize };
   const { content } = await createReadTool(ctx.cwd, options).execute("btw", { path });
   const image = content.find((part) => part.type === "image");
-  return { type: "image", image: image ? { type: "image", mimeType: image.mimeType, data: image.data } : null };
+  return image ? { type: "image", mimeType: image.mimeType, data: image.data } : null;
 }

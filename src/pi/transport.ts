@@ -9,26 +9,26 @@ import type {
   ModelsSimpleStreamOptions,
 } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { addon } from "./addon.ts";
 import { type Target, usageOf } from "./facts.ts";
 import { characterJoiner } from "./keys.ts";
-import type { StreamEnd, HostCall, HostReply } from "./protocol.ts";
+import type { StreamEnd, StreamEvent, StreamRequest } from "./protocol.ts";
 import { HookRefusal, type Hooks } from "./runner.ts";
 import { identity, streamThroughPi } from "./versions.ts";
 import { warmedUp } from "./warm-up.ts";
 
-const MAX_REDIRECTS = 5;
 /** Often enough for any idle limit, and seldom enough to cost a fast stream nothing. */
 const ALIVE_INTERVAL_MS = 50;
 /** The longest that a timer can be set for. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 
-type Reply = (reply: HostReply) => void;
+type Reply = (event: StreamEvent) => void;
 
 interface PiRequest {
   ctx: ExtensionContext;
   target: Target;
   hooks?: Hooks;
-  call: HostCall & { type: "stream" };
+  call: StreamRequest;
   prefix?: Message[];
   signal: AbortSignal;
   reply: Reply;
@@ -157,9 +157,8 @@ function sameOriginFetch(reply: Reply): typeof fetch {
     reply({ type: "request", headers: Object.fromEntries(new Headers(init?.headers)) });
     for (let hops = 0; ; hops++) {
       const response = await fetch(input, { ...init, redirect: "manual" });
-      const next =
-        [307, 308].includes(response.status) && new URL(response.headers.get("location") ?? "", response.url);
-      if (!next || next.origin !== new URL(response.url).origin || hops === MAX_REDIRECTS) {
+      const next = addon().redirectTarget(response.status, response.url, response.headers.get("location") ?? "", hops);
+      if (!next) {
         reply({ type: "response", status: response.status, headers: Object.fromEntries(response.headers) });
         return watchingBytes(response, reply);
       }

@@ -10,7 +10,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
-use crate::lock;
+use crate::base::lock;
+use crate::base::paths::shown_path;
 
 /// Hundreds of times the size of a well-commented file.
 const MAX_BYTES: u64 = 256 << 10;
@@ -33,8 +34,8 @@ struct Parsed {
 }
 
 impl File {
-    pub fn beside(agent_dir: &Path) -> Self {
-        Self { path: super::path(agent_dir) }
+    pub fn at(path: PathBuf) -> Self {
+        Self { path }
     }
 
     pub fn fields(&self) -> Result<Vec<(String, Value)>, Problem> {
@@ -156,7 +157,7 @@ fn write(target: &Path, text: &str) -> io::Result<()> {
 
 impl fmt::Display for File {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&super::shown_path(&self.path))
+        out.write_str(&shown_path(&self.path))
     }
 }
 
@@ -165,7 +166,7 @@ mod tests {
     use super::*;
 
     fn file_in(home: &tempfile::TempDir) -> File {
-        File::beside(&home.path().join("agent"))
+        File::at(home.path().join("btw").join("btw.json"))
     }
 
     fn set(file: &File, key: &str, value: Option<&str>) -> Result<(), Problem> {

@@ -4,14 +4,15 @@ mod file;
 mod shortcut;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::Value;
 use strum::VariantArray;
 
-use crate::failure::{Code, Failure, Result};
-use crate::model::{ModelName, ThinkingLevel};
-use crate::printable::one_line;
-use crate::question::Mode;
+use crate::base::failure::{Code, Failure, Result};
+use crate::base::model::{ModelName, ThinkingLevel};
+use crate::base::printable::one_line;
+use crate::base::question::Mode;
 use file::File;
 
 const DEFAULT_SHORTCUT: &str = "alt+/";
@@ -127,6 +128,29 @@ impl Default for Settings {
 }
 
 impl Settings {
+    fn of(file: &File) -> Self {
+        let mut settings = Self::default();
+        match file.fields() {
+            Err(problem) => {
+                // The file may be the one that keeps the project's files from being sent.
+                settings.lookups = LookupScope::Conversation;
+                settings
+                    .warnings
+                    .push(format!("{file} {problem}. The defaults are used, without look-ups in the project."));
+            }
+            Ok(fields) => {
+                for (name, value) in &fields {
+                    if let Err(problem) = settings.take(name, value) {
+                        let is_about_lookups = Key::meant_by(name) == Some(Key::Lookups);
+                        let outcome = if is_about_lookups { "Look-ups are off" } else { "It is ignored" };
+                        settings.warnings.push(format!("{file}: {problem}. {outcome}."));
+                    }
+                }
+            }
+        }
+        settings
+    }
+
     /// As btw.json would spell it.
     pub fn shown(&self, key: Key) -> String {
         const UNSET: &str = "the session's";
@@ -174,52 +198,45 @@ impl Settings {
     }
 }
 
-/// Where btw.json and the history are: beside pi's agent directory.
-pub fn folder(agent_dir: &Path) -> PathBuf {
-    agent_dir.parent().unwrap_or(agent_dir).join("piex-dev").join("btw")
+/// btw.json, and what it said when it was last read. A clone shares that.
+#[derive(Clone)]
+pub struct Store {
+    folder: PathBuf,
+    last_read: Arc<Mutex<Settings>>,
 }
 
-pub fn path(agent_dir: &Path) -> PathBuf {
-    folder(agent_dir).join("btw.json")
-}
-
-/// With `~` for the home directory.
-pub fn shown_path(path: &Path) -> String {
-    match dirs::home_dir().and_then(|home| path.strip_prefix(home).ok()) {
-        Some(inside) => Path::new("~").join(inside).display().to_string(),
-        None => path.display().to_string(),
+impl Store {
+    pub fn beside(agent_dir: &Path) -> Self {
+        let folder = agent_dir.parent().unwrap_or(agent_dir).join("piex-dev").join("btw");
+        Self { folder, last_read: Arc::default() }
     }
-}
 
-pub fn read(agent_dir: &Path) -> Settings {
-    let file = File::beside(agent_dir);
-    let mut settings = Settings::default();
-    match file.fields() {
-        Err(problem) => {
-            // The file may be the one that keeps the project's files from being sent.
-            settings.lookups = LookupScope::Conversation;
-            settings
-                .warnings
-                .push(format!("{file} {problem}. The defaults are used, without look-ups in the project."));
-        }
-        Ok(fields) => {
-            for (name, value) in &fields {
-                if let Err(problem) = settings.take(name, value) {
-                    let outcome =
-                        if Key::meant_by(name) == Some(Key::Lookups) { "Look-ups are off" } else { "It is ignored" };
-                    settings.warnings.push(format!("{file}: {problem}. {outcome}."));
-                }
-            }
-        }
+    /// Where btw.json and the saved threads are.
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
-    settings
-}
 
-/// Sets a key, or removes it.
-pub fn save(agent_dir: &Path, key: Key, value: Option<&str>) -> Result<()> {
-    let file = File::beside(agent_dir);
-    let saved = file.set(|name| Key::spelled(name) == Some(key), key.name(), value);
-    saved.map_err(|problem| Failure::new(Code::Settings, format!("{file} {problem}. Nothing was saved.")))
+    pub fn path(&self) -> PathBuf {
+        self.folder.join("btw.json")
+    }
+
+    /// The settings without a look at the disk, for pi's own thread. A question reads them again.
+    pub fn last_read(&self) -> Settings {
+        self.last_read.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn read(&self) -> Settings {
+        let settings = Settings::of(&File::at(self.path()));
+        *self.last_read.lock().unwrap_or_else(PoisonError::into_inner) = settings.clone();
+        settings
+    }
+
+    /// Sets a key, or removes it.
+    pub fn save(&self, key: Key, value: Option<&str>) -> Result<()> {
+        let file = File::at(self.path());
+        let saved = file.set(|name| Key::spelled(name) == Some(key), key.name(), value);
+        saved.map_err(|problem| Failure::new(Code::Settings, format!("{file} {problem}. Nothing was saved.")))
+    }
 }
 
 #[cfg(test)]

@@ -19,11 +19,11 @@ impl Home {
     }
 
     fn read(&self) -> Settings {
-        read(&self.0.path().join("agent"))
+        Store::beside(&self.0.path().join("agent")).read()
     }
 
     fn save(&self, key: Key, value: Option<&str>) -> Result<()> {
-        save(&self.0.path().join("agent"), key, value)
+        Store::beside(&self.0.path().join("agent")).save(key, value)
     }
 
     fn saved(&self) -> String {

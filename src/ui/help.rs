@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
-use std::path::Path;
 
 use strum::VariantArray;
 
 use super::pager::Binding;
-use crate::engine::action::{ACTIONS, Listing};
-use crate::settings::{self, Key};
+use crate::base::paths::shown_path;
+use crate::command::action::Listing;
+use crate::settings::{Key, Store};
 
 /// Fits the longest entry on the left.
 const COLUMN: usize = 28;
@@ -49,17 +49,17 @@ const BOUND_KEYS: [(Binding, &str); 7] = [
 ];
 
 /// `keys` has the names of the keys that the user has bound.
-pub fn text(keys: &HashMap<Binding, String>, agent_dir: &Path) -> String {
+pub fn text(keys: &HashMap<Binding, String>, actions: &[Listing], store: &Store) -> String {
     let mut out = String::new();
     section(&mut out, "Commands", COMMANDS);
-    let actions = ACTIONS.map(|Listing { name, arguments, purpose }| (format!("/{name} {arguments}"), purpose));
+    let actions = actions.iter().map(|Listing { name, arguments, purpose }| (format!("/{name} {arguments}"), purpose));
     section(&mut out, "Actions, in the panel", actions);
     let bound = BOUND_KEYS.into_iter().filter_map(|(binding, purpose)| Some((keys.get(&binding)?.as_str(), purpose)));
     section(&mut out, "Keys, while the panel's line is empty", KEYS.into_iter().chain(bound));
 
-    let settings = settings::read(agent_dir);
+    let settings = store.last_read();
     let values = Key::VARIANTS.iter().map(|&key| (key.name(), settings.shown(key)));
-    section(&mut out, &format!("Settings, in {}", settings::shown_path(&settings::path(agent_dir))), values);
+    section(&mut out, &format!("Settings, in {}", shown_path(&store.path())), values);
     out.extend(settings.warnings.iter().map(|warning| format!("{warning}\n")));
     out.trim_end().into()
 }

@@ -1,6 +1,5 @@
 //! How an answer reaches the user: Markdown in the pager, or a report where there is no terminal.
 
-pub mod export;
 pub mod help;
 pub mod markdown;
 pub mod pager;

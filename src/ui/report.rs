@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::ask::{Answer, Progress, StopReason};
-use crate::failure::{CUT_OFF, Failure, INCOMPLETE};
-use crate::printable::printable;
+use crate::base::failure::{CUT_OFF, Failure, INCOMPLETE};
+use crate::base::printable::printable;
 
 /// pi's `ctx.mode`.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -59,6 +59,7 @@ impl Reporter {
     }
 
     pub fn message(&self, text: &str) -> Vec<Output> {
+        let text = printable(text);
         vec![match self.mode {
             PiMode::Print => Output::Stdout(format!("{text}\n")),
             PiMode::Json => record("btw_message", json!({ "message": text })),
@@ -128,7 +129,7 @@ fn record(kind: &str, fields: Value) -> Output {
 mod tests {
     use super::Output::*;
     use super::*;
-    use crate::failure::Code;
+    use crate::base::failure::Code;
 
     fn after(mode: PiMode, text: &str) -> Reporter {
         let mut reporter = Reporter::new(mode);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::ask::Sent;
-use crate::question::Part;
+use crate::base::message::Part;
 
 const PREFIX_GONE: &str = "The main conversation went first. Only the latest question keeps a copy of it.";
 

@@ -6,9 +6,9 @@ use think_tags::ThinkTags;
 
 use super::answer::{OnProgress, Progress, StopReason};
 use super::secrets::{Rest, Secrets};
-use super::transport::ToolCall;
-use crate::failure::{Code, Failure, Result};
-use crate::model::Usage;
+use crate::base::failure::{Code, Failure, Result};
+use crate::base::message::ToolCall;
+use crate::base::model::Usage;
 
 /// Several times the longest output that any model allows.
 const MAX_ANSWER_BYTES: usize = 2 << 20;

@@ -1,7 +1,7 @@
 //! Names the cause of an error. The status decides, except where providers are known to give one status to several
 //! causes; there, and where there is no status, the words do.
 
-use crate::failure::Code;
+use crate::base::failure::Code;
 
 const OVERFLOW: &[&str] = &[
     "context length",

@@ -10,7 +10,7 @@ use cause::Complaint;
 use serde_json::Value;
 pub use wording::{explain, headline};
 
-use crate::failure::{Code, Failure};
+use crate::base::failure::{Code, Failure};
 
 /// Stands in place of a page, which nobody wants to read as markup.
 pub const HTML_PAGE: &str = "an HTML page came back instead of an answer";

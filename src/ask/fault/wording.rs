@@ -1,7 +1,7 @@
 //! Says to the user what went wrong, and what to do about it.
 
-use crate::failure::{Code, Failure};
-use crate::printable::one_line;
+use crate::base::failure::{Code, Failure};
+use crate::base::printable::one_line;
 
 /// Room for any provider's explanation, not for a stack trace.
 const MESSAGE_CHARS: usize = 600;

@@ -6,12 +6,12 @@ mod pattern;
 use std::collections::HashSet;
 
 use kind::Kind;
-use pattern::{LONG_FRAGMENT, Pattern};
+use pattern::{LONG_FRAGMENT, Pattern, without_jwt_header};
 use percent_encoding::percent_decode_str;
 use reqwest::Url;
 
 use super::target::Target;
-use crate::model::Headers;
+use crate::base::model::Headers;
 
 const MASK: &str = "[redacted]";
 /// Text that was cut short can end in this much of a credential by chance. More is taken for the credential.
@@ -20,7 +20,9 @@ const MAX_CHANCE_ENDING: usize = 5;
 #[derive(Clone, Debug, Default)]
 pub struct Secrets {
     in_errors: Vec<Pattern>,
-    in_answers: Vec<Pattern>,
+    in_requests: Vec<Pattern>,
+    /// A model does not encode a key, so in its answers only the plain credentials are looked for.
+    in_answers: Vec<String>,
 }
 
 /// What comes after the text that is being masked.
@@ -62,9 +64,13 @@ impl Secrets {
         if kind == Kind::Ordinary {
             return;
         }
-        for pattern in Pattern::all(value) {
-            if kind == Kind::Credential && !self.in_answers.contains(&pattern) {
-                self.in_answers.push(pattern.clone());
+        let secret = without_jwt_header(value);
+        if kind == Kind::Credential && !self.in_answers.iter().any(|known| known == secret) {
+            self.in_answers.push(secret.into());
+        }
+        for pattern in Pattern::all(secret) {
+            if kind == Kind::Credential && !self.in_requests.contains(&pattern) {
+                self.in_requests.push(pattern.clone());
             }
             if !self.in_errors.contains(&pattern) {
                 self.in_errors.push(pattern);
@@ -72,32 +78,46 @@ impl Secrets {
         }
     }
 
-    /// For a whole text.
-    pub fn mask_text(&self, text: &str) -> String {
-        mask(&self.in_answers, text, Rest::Nothing).0
-    }
-
-    /// For text that was cut into excerpts, where any long fragment of a credential can be left.
+    /// For a request as it is shown. Its text was cut into excerpts, where any long fragment of a credential can be
+    /// left.
     pub fn mask_excerpts(&self, text: &str) -> String {
-        mask_fragments(&self.in_answers, &self.mask_text(text))
+        mask_fragments(&self.in_requests, &mask(&self.in_requests, text))
     }
 
     /// For a provider's complaint, which can quote any header of the request, whole or in part.
     pub fn mask_error(&self, text: &str) -> String {
-        mask_fragments(&self.in_errors, &mask(&self.in_errors, text, Rest::Nothing).0)
+        mask_fragments(&self.in_errors, &mask(&self.in_errors, text))
     }
 
     /// Takes from `pending` all that can be shown, masked. What could be the start of a credential stays there
     /// for as long as more is coming.
     pub fn release(&self, pending: &mut String, rest: Rest) -> String {
-        let (masked, settled) = mask(&self.in_answers, pending, rest);
-        pending.drain(..settled);
-        masked
+        for secret in &self.in_answers {
+            if pending.contains(secret.as_str()) {
+                *pending = pending.replace(secret.as_str(), MASK);
+            }
+        }
+        let started = self.in_answers.iter().map(|secret| started_at_end(secret, pending)).max().unwrap_or(0);
+        let held = pending.split_off(pending.len() - started);
+        let shown = std::mem::take(pending);
+        match rest {
+            Rest::Coming => {
+                *pending = held;
+                shown
+            }
+            Rest::Lost if started > MAX_CHANCE_ENDING => shown + MASK,
+            Rest::Lost | Rest::Nothing => shown + &held,
+        }
     }
 }
 
-/// The masked text, and how many bytes of `text` it stands for.
-fn mask(patterns: &[Pattern], text: &str, rest: Rest) -> (String, usize) {
+/// How many bytes of the start of `secret` the text ends in.
+fn started_at_end(secret: &str, text: &str) -> usize {
+    let mut lengths = (1..secret.len().min(text.len() + 1)).rev();
+    lengths.find(|&length| secret.get(..length).is_some_and(|start| text.ends_with(start))).unwrap_or(0)
+}
+
+fn mask(patterns: &[Pattern], text: &str) -> String {
     let mut can_start = [false; 256];
     for byte in patterns.iter().flat_map(Pattern::first_bytes) {
         can_start[usize::from(byte)] = true;
@@ -108,23 +128,13 @@ fn mask(patterns: &[Pattern], text: &str, rest: Rest) -> (String, usize) {
         if at < copied || !can_start[usize::from(byte)] {
             continue;
         }
-        let mut secret_len = 0;
-        for found in patterns.iter().filter_map(|pattern| pattern.match_start(&text.as_bytes()[at..])) {
-            if found.is_open && rest == Rest::Coming {
-                return (masked + &text[copied..at], at);
-            }
-            let is_cut_inside = found.is_open && rest == Rest::Lost && found.len > MAX_CHANCE_ENDING;
-            if found.is_enough || is_cut_inside {
-                secret_len = secret_len.max(found.len);
-            }
-        }
-        if secret_len > 0 {
+        if let Some(length) = patterns.iter().filter_map(|pattern| pattern.match_start(&text.as_bytes()[at..])).max() {
             masked.push_str(&text[copied..at]);
             masked.push_str(MASK);
-            copied = text.ceil_char_boundary(at + secret_len);
+            copied = text.ceil_char_boundary(at + length);
         }
     }
-    (masked + &text[copied..], text.len())
+    masked + &text[copied..]
 }
 
 fn mask_fragments(patterns: &[Pattern], text: &str) -> String {

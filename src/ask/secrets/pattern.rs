@@ -18,17 +18,9 @@ pub struct Pattern {
     enough: usize,
 }
 
-pub struct Match {
-    /// Bytes of the text.
-    pub len: usize,
-    pub is_enough: bool,
-    /// The text ended before the pattern did.
-    pub is_open: bool,
-}
-
 impl Pattern {
     pub fn all(credential: &str) -> Vec<Self> {
-        let secret = without_jwt_header(credential).as_bytes();
+        let secret = credential.as_bytes();
         let mut patterns = vec![Self { bytes: secret.into(), enough: secret.len().min(LONG_FRAGMENT) }];
         if secret.len() < MIN_FOR_BASE64 {
             return patterns;
@@ -52,24 +44,16 @@ impl Pattern {
         [self.bytes[0], b'%', b'\\']
     }
 
-    /// How far the start of `text` follows this pattern, if at all.
-    pub fn match_start(&self, text: &[u8]) -> Option<Match> {
-        let mut len = 0;
+    /// How many bytes at the start of `text` follow this pattern, if enough do.
+    pub fn match_start(&self, text: &[u8]) -> Option<usize> {
+        let mut length = 0;
         let mut matched = 0;
-        let mut is_open = false;
         for &byte in &self.bytes {
-            match spelling(byte, &text[len..]) {
-                Spelling::Whole(spelled) => len += spelled,
-                Spelling::Other => break,
-                Spelling::Unfinished => {
-                    len = text.len();
-                    is_open = true;
-                    break;
-                }
-            }
+            let Some(spelled) = spelling(byte, &text[length..]) else { break };
+            length += spelled;
             matched += 1;
         }
-        (len > 0).then_some(Match { len, is_enough: matched >= self.enough, is_open })
+        (matched >= self.enough).then_some(length)
     }
 
     pub fn fragments(&self) -> impl Iterator<Item = &[u8]> {
@@ -78,31 +62,25 @@ impl Pattern {
 }
 
 /// Most JSON Web Tokens have the same header, so an answer about any of them would seem to quote this one.
-fn without_jwt_header(credential: &str) -> &str {
+pub fn without_jwt_header(credential: &str) -> &str {
     match credential.split_once('.') {
         Some((header, rest)) if header.starts_with("eyJ") && rest.len() >= LONG_FRAGMENT => rest,
         _ => credential,
     }
 }
 
-enum Spelling {
-    Whole(usize),
-    Unfinished,
-    Other,
-}
-
-/// Whether `text` starts with `byte`, as it is or escaped.
-fn spelling(byte: u8, text: &[u8]) -> Spelling {
-    let Some(&first) = text.first() else { return Spelling::Unfinished };
+/// The length of `byte` at the start of `text`, as it is or escaped.
+fn spelling(byte: u8, text: &[u8]) -> Option<usize> {
+    let first = *text.first()?;
     if matches!(first, b'%' | b'\\') && !byte.is_ascii_alphanumeric() {
-        for escape in escapes(byte) {
-            let shared = escape.len().min(text.len());
-            if text[..shared].eq_ignore_ascii_case(&escape.as_bytes()[..shared]) {
-                return if shared == escape.len() { Spelling::Whole(shared) } else { Spelling::Unfinished };
-            }
+        let starts_text = |escape: &String| {
+            text.get(..escape.len()).is_some_and(|start| start.eq_ignore_ascii_case(escape.as_bytes()))
+        };
+        if let Some(escape) = escapes(byte).into_iter().find(starts_text) {
+            return Some(escape.len());
         }
     }
-    if first == byte { Spelling::Whole(1) } else { Spelling::Other }
+    (first == byte).then_some(1)
 }
 
 /// For a URL and for JSON, each once and twice over: gateways wrap one another's errors.

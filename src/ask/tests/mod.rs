@@ -4,7 +4,7 @@ mod scripted;
 use std::time::Duration;
 
 use super::*;
-use crate::failure::{Code, Failure};
+use crate::base::failure::{Code, Failure};
 use crate::samples;
 use scripted::{Scripted, ScriptedReply, fails, says};
 

@@ -3,10 +3,11 @@ use std::sync::Mutex;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::ask::transport::{Prompt, ToolCall};
+use crate::ask::transport::Prompt;
+use crate::base::message::{Part, ToolCall};
+use crate::base::model::Usage;
+use crate::base::question::{Exchange, Mode};
 use crate::context::{Conversation, Query};
-use crate::model::Usage;
-use crate::question::{Exchange, Mode, Part};
 
 fn searches(count: usize) -> ScriptedReply {
     let call = ToolCall { name: "search_conversation".into(), arguments: json!({ "query": "build log" }).to_string() };
@@ -86,7 +87,7 @@ async fn a_follow_up_repeats_its_thread_only_where_that_is_cached() {
         };
         complete(job(&transport, model.clone(), why(), None), &keep).await.unwrap();
 
-        let history = vec![Exchange { question: "why?".into(), answer: "because".into() }];
+        let history = vec![Exchange { question: "why?".into(), answer: "because".into(), leaf: None }];
         let follow_up = Question { text: "and the log of step 7?".into(), history, ..Question::default() };
         let continuation = continuation.into_inner().unwrap();
         complete(job(&transport, model.clone(), follow_up, continuation), &|_| {}).await.unwrap();

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
 use crate::ask::draft::Draft;
-use crate::ask::transport::{Prompt, ToolCall, Transport};
+use crate::ask::transport::{Prompt, Transport};
 use crate::ask::{StopReason, Target};
-use crate::failure::{Code, Failure, Result};
-use crate::model::Usage;
+use crate::base::failure::{Code, Failure, Result};
+use crate::base::message::ToolCall;
+use crate::base::model::Usage;
 
 #[derive(Clone, Default)]
 pub struct ScriptedReply {

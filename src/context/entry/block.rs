@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::clean;
-use crate::context::size::Size;
+use crate::base::size::Size;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {

@@ -124,10 +124,10 @@ fn what_may_never_be_shown_cannot_be_opened_or_found() {
     let open = |number| conversation.open(number, &Query::default(), chars(1000), &mut Shown::default());
     for number in [0, 1, 2, 4, 5, 6, 7, usize::MAX] {
         assert_eq!(open(number), None, "{number}");
-        assert_eq!(conversation.source(number), None, "{number}");
+        assert_eq!(conversation.entry_text(number), None, "{number}");
     }
     assert_eq!(open(3).unwrap(), "§3 user\npublic\n");
-    assert_eq!(conversation.source(3).unwrap().text, "public");
+    assert_eq!(conversation.entry_text(3).unwrap().text, "public");
     assert_eq!(search(&conversation, "SECRET", 1000, &mut Shown::default()), "");
 }
 
@@ -136,9 +136,9 @@ fn a_source_has_its_heading_its_time_and_its_whole_exchange() {
     let [call, mut result] = tool("bash", json!({ "command": "make" }), "built");
     result["timestamp"] = json!("2026-01-01T00:00:00.000Z");
     let conversation = conversation([call, result, thoughtful("hm", "Built.")]);
-    let source = conversation.source(2).unwrap();
+    let source = conversation.entry_text(2).unwrap();
     assert_eq!(source.heading, "§2 result of bash(make)");
     assert_eq!(source.timestamp.unwrap(), "2026-01-01T00:00:00.000Z");
     assert_eq!(source.text, "§1 call\nbash(command: make)\n§2 result of bash(make)\nbuilt\n");
-    assert_eq!(conversation.source(3).unwrap().heading, "§3 assistant");
+    assert_eq!(conversation.entry_text(3).unwrap().heading, "§3 assistant");
 }

@@ -8,7 +8,8 @@ mod truth;
 
 use serde_json::{Value, json};
 
-use super::{Conversation, Entry, Query, Shown, Size};
+use super::{Conversation, Entry, Query, Shown};
+use crate::base::size::Size;
 use crate::samples::{assistant, conversation, tool, user};
 
 fn chars(count: usize) -> Size {

@@ -20,7 +20,7 @@ fn everything(conversation: &Conversation) -> String {
     all += &conversation.search("SECRET", &query, chars(100_000), &mut Shown::default());
     for number in 1..=conversation.entry_count() {
         all.extend(conversation.open(number, &query, chars(100_000), &mut Shown::default()));
-        all += &format!("{:?}", conversation.source(number));
+        all += &format!("{:?}", conversation.entry_text(number));
     }
     all
 }

@@ -22,7 +22,7 @@ fn a_slip_is_named_and_the_line_is_kept() {
         let mut bench = Bench::answered("the answer");
         bench.submit(line);
         bench.assert_shows(words);
-        assert_eq!((bench.line.as_str(), bench.engine.threads.turns().len()), (line, 1));
+        assert_eq!((bench.threads().turns().len(), bench.line.as_str()), (1, line));
     }
 }
 

@@ -1,21 +1,27 @@
 //! An engine for the tests, with a clock that they move and a stand-in for pi's terminal and line editor.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use crate::ask::{Answer, Progress};
-use crate::engine::host::Notice;
-use crate::engine::{Effect, Engine, RequestId};
-use crate::failure::Result;
-use crate::question::Question;
+use crate::base::failure::Result;
+use crate::base::question::Question;
+use crate::base::runtime;
+use crate::engine::line::HostCall;
+use crate::engine::panel::Panel;
+use crate::engine::requests::{News, RequestId};
+use crate::engine::{Effect, Engine};
+use crate::host::models::Catalogue;
+use crate::thread::Threads;
 use crate::ui::markdown::Ruler;
 use crate::ui::pager::{Frame, PanelEffect};
 
 pub struct Bench {
     pub engine: Engine,
     pub home: tempfile::TempDir,
+    wakes: mpsc::Receiver<()>,
     now: Instant,
     tick_at: Option<Instant>,
     pub line: String,
@@ -28,23 +34,24 @@ pub struct Bench {
     screen: String,
 }
 
-fn engine(mode: &str, home: &tempfile::TempDir, now: Instant) -> Engine {
+fn engine(mode: &str, home: &tempfile::TempDir) -> (Engine, mpsc::Receiver<()>) {
     let session = json!({ "id": home.path().file_name().unwrap().to_str(), "canBeResumed": true });
-    let options = json!({
-        "mode": mode, "agentDir": home.path().join("agent"), "cwd": home.path(), "session": session,
-        "keys": { "toggle": "alt+/" }, "prompts": [],
-    });
-    Engine::new(serde_json::from_value(options).unwrap(), Arc::new(|| {}), now)
+    let front =
+        json!({ "type": "command", "mode": mode, "session": session, "keys": { "toggle": "alt+/" }, "prompts": [] });
+    let options = json!({ "agentDir": home.path().join("agent"), "cwd": home.path(), "front": front });
+    let (wake, wakes) = mpsc::channel();
+    (Engine::new(serde_json::from_value(options).unwrap(), Arc::new(move || _ = wake.send(()))), wakes)
 }
 
 impl Bench {
     pub fn new(mode: &str) -> Self {
         let home = tempfile::tempdir().unwrap();
-        let now = Instant::now();
-        Self {
-            engine: engine(mode, &home, now),
+        let (engine, wakes) = engine(mode, &home);
+        let mut bench = Self {
+            engine,
             home,
-            now,
+            wakes,
+            now: Instant::now(),
             tick_at: None,
             line: String::new(),
             is_open: false,
@@ -52,7 +59,9 @@ impl Bench {
             fell_through: Vec::new(),
             effects: Vec::new(),
             screen: String::new(),
-        }
+        };
+        bench.wait_for_disk();
+        bench
     }
 
     /// In the panel, with request 1 waiting for its answer.
@@ -70,7 +79,8 @@ impl Bench {
 
     /// A new engine for the same session, as after `/reload` or, without `end` before it, a restart.
     pub fn reopen(&mut self) {
-        self.engine = engine("tui", &self.home, self.now);
+        (self.engine, self.wakes) = engine("tui", &self.home);
+        self.wait_for_disk();
         self.command("");
     }
 
@@ -83,16 +93,48 @@ impl Bench {
     /// Gives the effects of this input, and adds them and all that follow from them to `effects`.
     pub fn send(&mut self, input: Value) -> &[Effect] {
         let start = self.effects.len();
-        for effect in self.engine.handle(serde_json::from_value(input).unwrap(), self.now) {
+        for effect in self.engine.handle(serde_json::from_value(input).unwrap(), &catalogue, self.now) {
             match &effect {
                 Effect::Panel { effect: PanelEffect::DrawSoon } => continue,
                 Effect::Panel { effect } => self.perform(effect),
-                Effect::ListModels => _ = self.send(json!({ "type": "models", "catalogue": catalogue() })),
                 _ => {}
             }
             self.effects.push(effect);
         }
         &self.effects[start..]
+    }
+
+    /// Lets all that was started on the disk finish, and the engine hear of it.
+    pub fn wait_for_disk(&mut self) {
+        let (done, finished) = mpsc::channel();
+        runtime::in_order(|| Ok(()), move |_| _ = done.send(()));
+        finished.recv().unwrap();
+        self.send(json!({ "type": "wake" }));
+    }
+
+    /// Waits for the first effect from `start` on that `pick` takes.
+    pub fn wait_for<T>(&mut self, start: usize, pick: impl Fn(&Effect) -> Option<T>) -> T {
+        loop {
+            if let Some(found) = self.effects[start..].iter().find_map(&pick) {
+                return found;
+            }
+            self.wakes.recv_timeout(Duration::from_secs(30)).expect("the engine has more to say");
+            self.send(json!({ "type": "wake" }));
+        }
+    }
+
+    /// The model that pi was last asked about, where that is not the session's.
+    pub fn model_asked(&self) -> Option<String> {
+        let asked = self.effects.iter().rev().find_map(|effect| match effect {
+            Effect::Call { what: HostCall::Facts { model, .. }, .. } => Some(model),
+            _ => None,
+        });
+        asked.unwrap().as_ref().map(|name| name.label())
+    }
+
+    pub fn threads(&mut self) -> &mut Threads {
+        let front: &mut dyn std::any::Any = self.engine.front.as_mut();
+        front.downcast_mut::<Panel>().unwrap().threads_mut()
     }
 
     fn perform(&mut self, effect: &PanelEffect) {
@@ -119,8 +161,9 @@ impl Bench {
         self.send(json!({ "type": "panel", "input": input }))
     }
 
-    pub fn command(&mut self, arguments: &str) -> &[Effect] {
-        self.send(json!({ "type": "command", "ticket": 1, "arguments": arguments, "attached": [] }))
+    pub fn command(&mut self, arguments: &str) {
+        self.send(json!({ "type": "command", "ticket": 1, "arguments": arguments, "attached": [] }));
+        self.wait_for_disk();
     }
 
     pub fn wait(&mut self, millis: u64) {
@@ -139,6 +182,7 @@ impl Bench {
             "toggle" | "copy" | "expand" | "selectModel" | "cycleThinking" => self.key("", "", Some(name)),
             _ => self.key("", name, None),
         }
+        self.wait_for_disk();
     }
 
     pub fn type_text(&mut self, text: &str) {
@@ -168,7 +212,7 @@ impl Bench {
     }
 
     pub fn progress(&mut self, id: RequestId, progress: Progress) -> &[Effect] {
-        self.notice(id, Notice::Progress(progress))
+        self.tell(id, News::Progress(progress))
     }
 
     pub fn say(&mut self, id: RequestId, text: &str) -> &[Effect] {
@@ -176,7 +220,8 @@ impl Bench {
     }
 
     pub fn end(&mut self, id: RequestId, outcome: Result<Answer>) {
-        self.notice(id, Notice::Done(outcome));
+        self.tell(id, News::Ended(outcome));
+        self.wait_for_disk();
     }
 
     pub fn answer(&mut self, id: RequestId, text: &str) {
@@ -184,15 +229,15 @@ impl Bench {
         self.end(id, Ok(Answer::default()));
     }
 
-    fn notice(&mut self, id: RequestId, notice: Notice) -> &[Effect] {
-        self.engine.mailbox.host_for(id).notify(notice);
+    fn tell(&mut self, id: RequestId, news: News) -> &[Effect] {
+        self.engine.requests.line(id).tell(news);
         self.send(json!({ "type": "wake" }))
     }
 
     /// What the model would be asked for the newest turn.
-    pub fn last_question(&self) -> Question {
-        let id = self.engine.last_request;
-        self.engine.threads.thread_of(id).unwrap().question_of(id).unwrap()
+    pub fn last_question(&mut self) -> Question {
+        let id = self.threads().all_turns().map(|turn| turn.id).max().unwrap();
+        self.threads().thread_of(id).unwrap().question_of(id).unwrap()
     }
 
     pub fn render(&mut self) -> Frame {
@@ -221,7 +266,8 @@ impl Bench {
     }
 }
 
-fn catalogue() -> Value {
+fn catalogue() -> Catalogue {
     let model = |name, price, is_scoped| json!({ "name": name, "inputPrice": price, "outputPrice": 5, "isScoped": is_scoped, "levels": ["off", "low", "high"] });
-    json!({ "models": [model("mock/m1", 0, false), model("other/haiku", 1, true)], "sessionModel": "mock/m1", "sessionLevel": "low" })
+    let models = [model("mock/m1", 0, false), model("other/haiku", 1, true), model("mock/通义 千问", 0, false)];
+    serde_json::from_value(json!({ "models": models, "sessionModel": "mock/m1", "sessionLevel": "low" })).unwrap()
 }

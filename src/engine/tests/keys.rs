@@ -1,8 +1,8 @@
 use serde_json::json;
 
 use super::bench::Bench;
-use crate::engine::turn::State;
-use crate::failure::{Code, Failure};
+use crate::base::failure::{Code, Failure};
+use crate::thread::State;
 
 fn long_answer() -> String {
     (1..100).map(|row| format!("row {row}\n")).collect()
@@ -17,7 +17,7 @@ fn states() -> Vec<Bench> {
     };
     let answered = || Bench::answered(&long_answer());
     vec![
-        with(Bench::new("tui"), &|bench| _ = bench.command("")),
+        with(Bench::new("tui"), &|bench| bench.command("")),
         Bench::asking(),
         with(Bench::asking(), &|bench| _ = bench.say(1, "streaming")),
         with(Bench::asking(), &|bench| bench.end(1, Err(Failure::new(Code::Auth, "denied")))),
@@ -50,7 +50,7 @@ fn any_sentence_at_any_speed_in_any_state_is_asked_whole_and_nothing_reaches_pi(
             bench.press("enter");
             assert_eq!(bench.last_question().text, sentence, "round {round}");
             assert_eq!(bench.fell_through, [""; 0], "{sentence}");
-            assert!(bench.engine.threads.all_turns().all(|turn| turn.state != State::Stopped), "{sentence}");
+            assert!(bench.threads().all_turns().all(|turn| turn.state != State::Stopped), "{sentence}");
         }
     }
 }
@@ -84,14 +84,14 @@ fn q_stops_and_closes_unless_a_word_follows() {
     assert!(!bench.is_open);
     bench.type_text("wen");
     bench.wait(5000);
-    assert!(bench.is_open && bench.line == "qwen" && bench.engine.threads.any_running());
+    assert!(bench.is_open && bench.line == "qwen" && bench.threads().any_running());
 
     bench.press("ctrl+c");
     bench.type_text("q");
     bench.wait(400);
     bench.type_text("fix");
     assert_eq!(bench.fell_through, ["f", "i", "x"]);
-    assert!(!bench.engine.threads.any_running());
+    assert!(!bench.threads().any_running());
 }
 
 #[test]

@@ -2,23 +2,15 @@ use serde_json::json;
 
 use super::bench::Bench;
 use crate::ask::Answer;
+use crate::base::failure::{Code, Failure};
+use crate::base::model::{ThinkingLevel, Usage};
+use crate::base::question::Mode;
 use crate::engine::Effect;
-use crate::engine::turn::OTHER_BRANCH;
-use crate::failure::{Code, Failure};
-use crate::model::{ThinkingLevel, Usage};
-use crate::question::Mode;
 use crate::samples::{conversation, user};
+use crate::thread::OTHER_BRANCH;
 
 fn denied() -> Failure {
     Failure::new(Code::Auth, "denied")
-}
-
-fn model_asked(bench: &Bench) -> Option<String> {
-    let gathered = bench.effects.iter().rev().find_map(|effect| match effect {
-        Effect::Gather { model, .. } => Some(model),
-        _ => None,
-    });
-    gathered.unwrap().as_ref().map(|name| name.label())
 }
 
 #[test]
@@ -45,10 +37,10 @@ fn a_thread_keeps_its_mode_and_model_and_the_next_starts_afresh() {
     bench.command("--fresh --model haiku why?");
     bench.answer(1, "because");
     bench.submit("and then?");
-    assert_eq!(bench.engine.threads.current().unwrap().mode, Some(Mode::Fresh));
-    assert_eq!(model_asked(&bench).as_deref(), Some("other/haiku"));
+    assert_eq!(bench.threads().current().unwrap().overrides.mode, Some(Mode::Fresh));
+    assert_eq!(bench.model_asked().as_deref(), Some("other/haiku"));
     bench.submit("/new another");
-    assert_eq!((bench.engine.threads.current().unwrap().mode, model_asked(&bench)), (None, None));
+    assert_eq!((bench.threads().current().unwrap().overrides.mode, bench.model_asked()), (None, None));
 }
 
 #[test]
@@ -60,8 +52,8 @@ fn pis_keys_choose_a_model_and_a_level_for_the_thread_and_keep_the_line() {
     bench.submit("HAI");
     bench.press("cycleThinking");
     bench.press("enter");
-    assert_eq!((bench.last_question().text, model_asked(&bench)), ("and then?".into(), Some("other/haiku".into())));
-    assert_eq!(bench.engine.threads.current().unwrap().thinking_level, Some(ThinkingLevel::High));
+    assert_eq!((bench.last_question().text, bench.model_asked()), ("and then?".into(), Some("other/haiku".into())));
+    assert_eq!(bench.threads().current().unwrap().overrides.thinking_level, Some(ThinkingLevel::High));
     assert!(!bench.home.path().join("piex-dev").exists());
 }
 
@@ -92,14 +84,14 @@ fn the_fifty_first_thread_drops_and_aborts_the_first() {
 }
 
 #[test]
-fn an_answer_from_another_branch_is_marked_on_screen_and_for_the_model() {
+fn an_answer_from_another_branch_is_marked() {
     let mut bench = Bench::answered("it is red");
-    bench.engine.threads.turn_mut(1).unwrap().leaf = Some("e1".into());
-    bench.engine.conversation = conversation([user("only e0")]);
+    bench.threads().turn_mut(1).unwrap().leaf = Some("e1".into());
+    *bench.engine.conversation_mut() = conversation([user("only e0")]);
     bench.send(json!({ "type": "branchRead" }));
     bench.assert_shows(OTHER_BRANCH);
     bench.submit("why?");
-    assert!(bench.last_question().history[0].answer.ends_with(OTHER_BRANCH));
+    assert_eq!(bench.last_question().history[0].leaf.as_deref(), Some("e1"));
 }
 
 #[test]
@@ -127,4 +119,30 @@ fn with_history_threads_outlive_a_restart_until_they_are_cleared() {
     bench.command("clear");
     bench.reopen();
     bench.assert_shows("Ask a side question");
+}
+
+#[test]
+fn a_models_name_is_resolved_however_the_line_is_spelled() {
+    for (line, model) in [
+        ("/btw model haiku", "other/haiku"),
+        ("/btw model mock/通义 千问", "mock/通义 千问"),
+        ("—model haiku why?", "other/haiku"),
+        ("/btw －model haiku why?", "other/haiku"),
+    ] {
+        let mut bench = Bench::answered("an answer");
+        bench.submit(line);
+        bench.submit("and then?");
+        assert_eq!(bench.model_asked().as_deref(), Some(model), "{line}");
+    }
+}
+
+#[test]
+fn words_after_model_that_name_none_are_a_question_or_a_mistake() {
+    let mut bench = Bench::answered("an answer");
+    for question in ["model names are confusing, why?", "model 是什么"] {
+        bench.command(question);
+        assert_eq!(bench.last_question().text, question);
+    }
+    bench.command("model mock/nope");
+    bench.assert_shows("mock/nope is unknown");
 }

@@ -12,7 +12,7 @@ use super::{COMPLETIONS, target};
 use crate::ask::draft::Draft;
 use crate::ask::secrets::Secrets;
 use crate::ask::transport::{Prompt, Transport};
-use crate::failure::{Code, Result};
+use crate::base::failure::{Code, Result};
 use crate::http::pool::{Pool, is_loopback};
 use crate::http::{Direct, https_root, touch, wire};
 

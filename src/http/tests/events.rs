@@ -8,12 +8,12 @@ use super::{ANTHROPIC, COMPLETIONS, GEMINI, RESPONSES, SAYS_HI, STOPS, target};
 use crate::ask::draft::Draft;
 use crate::ask::fault::Head;
 use crate::ask::secrets::Secrets;
-use crate::ask::transport::ToolCall;
 use crate::ask::{Progress, StopReason};
-use crate::failure::{Code, Result};
+use crate::base::failure::{Code, Result};
+use crate::base::message::ToolCall;
+use crate::base::model::Usage;
 use crate::http::stream::Stream;
 use crate::http::wire;
-use crate::model::Usage;
 
 #[derive(Debug)]
 struct Decoded {

@@ -12,7 +12,7 @@ use super::{COMPLETIONS, DONE, SAYS_HI, STOPS, target};
 use crate::ask::draft::Draft;
 use crate::ask::fault::Head;
 use crate::ask::secrets::Secrets;
-use crate::failure::Code;
+use crate::base::failure::Code;
 use crate::http::stream::Stream;
 use crate::http::{body, wire};
 

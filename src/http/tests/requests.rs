@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{ANTHROPIC, COMPLETIONS, GEMINI, RESPONSES, target};
-use crate::ask::transport::{Prompt, Tool};
+use crate::ask::transport::Prompt;
+use crate::base::message::{Part, Tool};
 use crate::http::{request, wire};
-use crate::question::Part;
 
 fn body(api: &str, model: Value, prompt: &Prompt) -> Value {
     wire::for_api(api).unwrap().request(&target(model), prompt).body

@@ -3,7 +3,7 @@
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
 use super::window::{Bookmark, Ending, Window};
-use crate::printable::{one_line, printable};
+use crate::base::printable::{one_line, printable};
 
 #[derive(Debug, Default, PartialEq)]
 pub struct CodeBlock {

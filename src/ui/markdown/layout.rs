@@ -17,7 +17,7 @@ use super::parse::blank_line_before;
 use super::ruler::Ruler;
 use super::table::Table;
 use super::wrap::{Breaks, untabbed, wrap_into};
-use crate::printable::printable;
+use crate::base::printable::printable;
 
 /// Only spaces and invisible characters make a row this long. It is not carried on from window to window.
 const MAX_PENDING_BYTES: usize = 4096;

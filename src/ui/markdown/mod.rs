@@ -28,7 +28,7 @@ pub use ruler::Ruler;
 use window::{Bookmark, Ending, Window};
 pub use wrap::wrap_plain;
 
-use crate::printable::printable;
+use crate::base::printable::printable;
 
 /// What one call of [`Document::lay_out`] may do, counted in bytes of plain text: a few milliseconds, and over
 /// 100 KB of an ordinary answer.

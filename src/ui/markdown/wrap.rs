@@ -4,7 +4,7 @@ use unicode_linebreak::linebreaks;
 
 use super::line::{Joint, Line, Span, Style};
 use super::ruler::Ruler;
-use crate::printable::printable;
+use crate::base::printable::printable;
 
 const TAB: &str = "    ";
 /// Most rows can break within a long word of their edge, so that much is searched before the whole row.

@@ -3,11 +3,10 @@
 use super::chrome::Chrome;
 use super::status::{receipt, short_name};
 use crate::ask::StopReason;
-use crate::engine::RequestId;
-use crate::engine::turn::{OTHER_BRANCH, State, Turn};
-use crate::failure::CUT_OFF;
-use crate::lookup::{Lookup, ToolName};
-use crate::printable::one_line;
+use crate::base::failure::CUT_OFF;
+use crate::base::printable::one_line;
+use crate::lookup::Lookup;
+use crate::thread::{OTHER_BRANCH, State, Turn, TurnId};
 use crate::ui::markdown::{Document, Line, Tone, wrap_plain};
 
 /// A longer question is folded to its first and last line, as pi's editor folds a long paste.
@@ -29,7 +28,7 @@ struct HeadMadeFor {
 
 #[derive(Default)]
 pub struct Card {
-    pub turn: RequestId,
+    pub turn: TurnId,
     /// The question, and then what was remarked before the answer.
     pub head: Vec<Line>,
     pub question_lines: usize,
@@ -76,11 +75,11 @@ impl Card {
             .map(|attachment| format!("attached {}", one_line(&attachment.name, MAX_INPUT_CHARS)));
         let (done, running) = turn.lookups.split_at(turn.lookups.len() - usize::from(turn.state == State::LookingUp));
         let remarks: Vec<String> =
-            attached.chain(done.iter().map(|lookup| described(lookup, "searched", "opened"))).collect();
+            attached.chain(done.iter().map(|lookup| described(lookup.wording.done, lookup))).collect();
         self.head.extend(wrap_plain(&remarks.join(" · "), Tone::Dim, width, ruler));
         for lookup in running {
             self.head
-                .push(chrome.clipped(Line::of(&format!("{}…", described(lookup, "searching", "opening")), Tone::Dim)));
+                .push(chrome.clipped(Line::of(&format!("{}…", described(lookup.wording.doing, lookup)), Tone::Dim)));
         }
     }
 
@@ -108,14 +107,8 @@ impl Card {
     }
 }
 
-fn described(lookup: &Lookup, search: &str, open: &str) -> String {
-    let input = one_line(&lookup.input, MAX_INPUT_CHARS);
-    match lookup.tool {
-        ToolName::SearchConversation => format!("{search} the conversation for \"{input}\""),
-        ToolName::SearchProject => format!("{search} the project for \"{input}\""),
-        ToolName::Open if input.parse::<usize>().is_ok() => format!("{open} §{input}"),
-        ToolName::Open => format!("{open} {input}"),
-    }
+fn described(verb: &str, lookup: &Lookup) -> String {
+    format!("{verb} {}", one_line(&lookup.wording.object, 2 * MAX_INPUT_CHARS))
 }
 
 fn folded(question: &str) -> String {

@@ -5,10 +5,10 @@
 
 use foldhash::HashMap;
 
-use super::card::Card;
 use super::paint;
 use super::protocol::{CodePage, PanelEffect};
-use crate::ui::markdown::{CodeRow, Line, Style, Tone};
+use crate::thread::TurnId;
+use crate::ui::markdown::{CodeRow, Document, Line, Style, Tone};
 
 /// A few screens, so that comments and strings seldom cross a page, and a page takes pi a few milliseconds.
 const PAGE_ROWS: usize = 80;
@@ -19,6 +19,7 @@ pub struct Highlighter {
     pages: HashMap<CodePage, Line>,
     /// One page is asked for at a time.
     waiting: bool,
+    request: Option<PanelEffect>,
 }
 
 impl Highlighter {
@@ -33,28 +34,25 @@ impl Highlighter {
         self.waiting = false;
     }
 
+    /// The page that pi is now to be asked to colour.
+    pub fn take_request(&mut self) -> Option<PanelEffect> {
+        self.request.take()
+    }
+
     /// Colours the visible lines of one turn's answer, the first of which is line `first` of it.
-    pub fn color(
-        &mut self,
-        card: &Card,
-        is_running: bool,
-        first: usize,
-        visible: &mut [Line],
-        effects: &mut Vec<PanelEffect>,
-    ) {
-        let page_of = |line: &Line| {
-            line.code.map(|CodeRow { block, row }| CodePage { turn: card.turn, block, number: row / PAGE_ROWS })
-        };
+    pub fn color(&mut self, turn: TurnId, answer: &Document, is_running: bool, first: usize, visible: &mut [Line]) {
+        let page_of =
+            |line: &Line| line.code.map(|CodeRow { block, row }| CodePage { turn, block, number: row / PAGE_ROWS });
         let mut next = first;
         for group in visible.chunk_by_mut(|a, b| page_of(a) == page_of(b)) {
             let at = next;
             next += group.len();
             let (Some(page), Some(CodeRow { block, row })) = (page_of(&group[0]), group[0].code) else { continue };
-            let language = &card.answer.code_blocks()[block].language;
+            let language = &answer.code_blocks()[block].language;
             if language.is_empty() {
                 continue;
             }
-            let lines = card.answer.lines();
+            let lines = answer.lines();
             // The line being streamed would make the page out of date at every delta.
             let settled = &lines[..lines.len() - usize::from(is_running)];
             let rows = settled.iter().skip(at - row % PAGE_ROWS).take_while(|line| page_of(line) == Some(page));
@@ -73,7 +71,7 @@ impl Highlighter {
             }
             if !code.is_empty() && known.is_none_or(|known| known.text != code) && !self.waiting {
                 self.waiting = true;
-                effects.push(PanelEffect::Highlight { page, language: language.clone(), code });
+                self.request = Some(PanelEffect::Highlight { page, language: language.clone(), code });
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::printable::printable;
+use crate::base::printable::printable;
 
 const PASTE_START: &str = "\x1b[200~";
 const PASTE_END: &str = "\x1b[201~";
@@ -81,6 +81,11 @@ impl RawKey {
             (None, "end") => Scroll::End,
             _ => return None,
         })
+    }
+
+    /// How it moves through a list, where letters are for the line.
+    pub fn list_scroll(&self) -> Option<Scroll> {
+        self.scroll().filter(|_| matches!(self.name.as_str(), "up" | "down" | "pageUp" | "pageDown"))
     }
 
     /// The input for a line editor, which would draw a pasted control character as it is.

@@ -3,152 +3,91 @@
 //! It never touches the terminal, the clipboard or the threads, and it is told the time. The host does what a
 //! [`PanelEffect`] asks, and the engine what an [`Intent`] asks.
 
-mod body;
 mod card;
 mod chrome;
-mod guard;
 mod highlight;
+mod key_guard;
 mod keys;
-mod lead;
-mod menu;
+mod layers;
 mod paint;
+mod presence;
+mod prompt;
 mod protocol;
+mod reader;
 mod rows;
+mod screen;
 mod search;
 pub mod status;
+mod take_back;
 mod typing;
-mod view;
 
-use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use body::{Position, Scroller};
-use card::Card;
-use guard::KeyGuard;
-use highlight::Highlighter;
+use key_guard::KeyGuard;
 pub use keys::Binding;
 use keys::Scroll;
-use lead::Lead;
-pub use menu::{Menu, Row};
-use paint::Palette;
+use layers::{Layer, Layers, LineUse};
+pub use layers::{Menu, Row, Sheet, SourceView};
+use presence::{Presence, StatusLine};
+use prompt::Prompt;
 pub use protocol::{Frame, Intent, PanelEffect, PanelInput, Viewport};
+use screen::Screen;
+pub use screen::{Scene, input_width};
 use search::Finder;
-pub use view::input_width;
 
-use crate::engine::threads::Threads;
-use crate::engine::turn::Turn;
-use crate::printable::one_line;
-use crate::ui::markdown::{Line, Tone};
-
-/// Long enough to read. A problem stays until the next key.
-const NOTICE_TIME: Duration = Duration::from_secs(2);
-/// A few wrapped lines.
-const MAX_NOTICE_CHARS: usize = 400;
-/// Rows that a page key moves by in a menu.
-const MENU_PAGE: isize = 10;
-
-/// Text shown in place of the thread until it is dismissed.
-struct Sheet {
-    title: String,
-    text: String,
-    /// The line of `text` to open at and to mark, counted from 0.
-    marked: Option<usize>,
-    /// Wrapped to `width`.
-    lines: Vec<Line>,
-    width: usize,
-    /// The thread's own place, to go back to.
-    behind: Scroller,
-}
-
-struct Notice {
-    text: String,
-    tone: Tone,
-    until: Option<Instant>,
-}
-
-/// A q was pressed on the empty line, and may still turn out to start a word.
-#[derive(Clone, Copy)]
-struct Closing {
-    hides_at: Instant,
-    stops_at: Instant,
-}
+use crate::command::action::Listing;
+use crate::thread::{Threads, Turn};
 
 #[derive(Default)]
 pub struct Pager {
-    /// The key that shows and hides the panel.
-    shortcut: String,
-    open: bool,
-    is_expanded: bool,
-    cards: Vec<Card>,
-    scroller: Scroller,
-    /// The turns of the thread that are on screen.
-    turns_shown: Range<usize>,
-    sheet: Option<Sheet>,
-    menu: Option<Menu>,
-    /// The panel was opened only for the menu, and closes with it.
-    closes_with_menu: bool,
-    /// What the line held before it became the menu's filter.
-    line_before_menu: String,
-    /// What the line held at the last key.
-    line: String,
-    selected_action: usize,
-    search: Finder,
-    lead: Lead,
-    closing: Option<Closing>,
+    presence: Presence,
+    layers: Layers,
+    prompt: Prompt,
     guard: KeyGuard,
-    notice: Option<Notice>,
-    /// An answer ended while the panel was hidden: whether it is complete.
-    unseen: Option<bool>,
-    /// What pi's status line was last told.
-    status: String,
-    palette: Palette,
-    highlighter: Highlighter,
-    drawn: view::Drawn,
+    screen: Screen,
+    status_line: StatusLine,
     effects: Vec<PanelEffect>,
 }
 
 impl Pager {
-    pub fn new(shortcut: String) -> Self {
-        Self { shortcut, ..Self::default() }
+    /// `shortcut` names the key that shows and hides the panel.
+    pub fn new(shortcut: String, actions: Vec<Listing>) -> Self {
+        Self { status_line: StatusLine::new(shortcut), prompt: Prompt::new(actions), ..Self::default() }
     }
 
     pub fn handle(&mut self, input: PanelInput, threads: &Threads, now: Instant) -> Option<Intent> {
         self.changed();
         match input {
             PanelInput::Open {} => self.show(),
-            PanelInput::Key { key, line } => {
-                self.line.clone_from(&line.text);
-                return self.key(&key, &line, threads, now);
-            }
-            PanelInput::StrayKey { key, line } => {
-                self.stray_key(&key, &line, now);
-                return self.closing.filter(|closing| closing.stops_at <= now).and_then(|_| self.tick(now));
-            }
+            PanelInput::Key { key, line } => return self.key(&key, &line, threads, now),
+            PanelInput::StrayKey { key, line } => return self.stray_key(&key, &line, now),
             PanelInput::Covered {} => self.guard.arm(now),
             PanelInput::Tick {} => return self.tick(now),
-            PanelInput::Wheel { lines } => self.scroll(Scroll::Lines(lines)),
+            PanelInput::Wheel { lines } => self.layers.top().scroll(Scroll::Lines(lines)),
             PanelInput::Submit { text } => {
-                self.line.clear();
+                self.prompt.holds("");
                 return (!text.trim().is_empty()).then_some(Intent::Submit(text));
             }
             PanelInput::Notice { text, failed: true } => self.complain(&text),
             PanelInput::Notice { text, failed: false } => self.confirm(&text, now),
-            PanelInput::Theme { colors, hyperlinks } => {
-                self.palette = Palette::new(&colors, hyperlinks);
-                self.highlighter = Highlighter::default();
-            }
-            PanelInput::Highlighted { page, code, lines } => self.highlighter.store(page, &code, &lines),
+            PanelInput::Theme { colors, hyperlinks } => self.screen.set_theme(&colors, hyperlinks),
+            PanelInput::Highlighted { page, code, lines } => self.screen.highlighter.store(page, &code, &lines),
         }
         None
     }
 
+    pub fn render(&mut self, scene: &Scene) -> Frame {
+        self.screen.render(self.layers.top(), &self.prompt, scene)
+    }
+
     pub fn take_effects(&mut self, threads: &Threads) -> Vec<PanelEffect> {
-        self.update_status(threads);
-        std::mem::take(&mut self.effects)
+        let status = self.status_line.update(self.presence, threads).map(|text| PanelEffect::Status { text });
+        // The line is edited once the panel is there.
+        self.effects.drain(..).chain(self.prompt.take_effects()).chain(status).collect()
     }
 
     pub fn is_open(&self) -> bool {
-        self.open
+        self.presence.is_on_screen()
     }
 
     /// The user has just sent a command, and their fingers are still on the keys.
@@ -157,61 +96,62 @@ impl Pager {
     }
 
     pub fn show(&mut self) {
-        self.unseen = None;
-        self.closing = None;
-        self.drawn = view::Drawn::default();
-        self.open = true;
+        self.status_line.unseen = None;
+        self.screen.forget_last_frame();
+        self.presence = Presence::Open;
         self.effects.push(PanelEffect::Show);
     }
 
     pub fn hide(&mut self) {
-        self.closes_with_menu = false;
-        self.leave_menu();
-        if self.open {
-            self.open = false;
+        if matches!(self.layers.top().line_use(), LineUse::Own(_)) {
+            self.back_to_thread();
+        }
+        if self.is_open() {
             self.effects.push(PanelEffect::Hide);
         }
+        self.presence = Presence::Hidden;
     }
 
     pub fn show_latest_turn(&mut self, threads: &Threads) {
-        self.scroller = Scroller::at(Position::Turn(threads.turns().len().saturating_sub(1)));
-        self.turns_shown = 0..0;
-        self.sheet = None;
-        self.search = Finder::default();
+        self.back_to_thread();
+        self.layers.thread.go_to_turn(threads.turns().len().saturating_sub(1));
     }
 
-    pub fn show_sheet(&mut self, title: &str, text: String, marked: Option<usize>) {
-        self.leave_sheet();
-        let behind = std::mem::replace(&mut self.scroller, Scroller::at(Position::Line(0)));
-        self.sheet = Some(Sheet { title: one_line(title, 80), text, marked, lines: Vec::new(), width: 0, behind });
-        self.search = Finder::default();
+    /// Shows a menu, a sheet or a source, and opens the panel for it if need be.
+    pub fn show_layer(&mut self, layer: impl Layer) {
+        self.layers.push(layer);
+        let is_menu = self.give_line_to_top();
+        if !self.is_open() {
+            self.show();
+            self.presence = if is_menu { Presence::OpenForMenu } else { Presence::Open };
+        }
+        self.changed();
     }
 
-    pub fn show_menu(&mut self, menu: Menu) {
-        self.line_before_menu = std::mem::take(&mut self.line);
-        self.set_line("");
-        self.closes_with_menu = !self.open;
-        self.menu = Some(menu);
-        self.show();
+    /// The layer that is showing, if it is of this kind.
+    pub fn showing<L: Layer>(&mut self) -> Option<&mut L> {
+        self.changed();
+        self.layers.top_as()
     }
 
-    pub fn find(&mut self, text: String) {
-        self.search = Finder::new(text);
+    pub fn find(&mut self, text: &str) {
+        if let LineUse::Asking(reader) = self.layers.top().line_use() {
+            reader.finder = Finder::new(text.into());
+        }
     }
 
     /// The turns that an action is about, the likeliest first: those on screen, from the lowest up.
     pub fn turns_in_view<'a>(&self, threads: &'a Threads) -> impl Iterator<Item = &'a Turn> + use<'a> {
-        let turns = threads.turns();
-        turns.get(self.turns_shown.clone()).filter(|shown| !shown.is_empty()).unwrap_or(turns).iter().rev()
+        self.layers.thread.turns_in_view(threads)
     }
 
     pub fn answer_ended(&mut self, is_complete: bool) {
-        self.unseen = (!self.open).then_some(is_complete);
+        self.status_line.unseen = (!self.is_open()).then_some(is_complete);
         self.changed();
     }
 
     pub fn changed(&mut self) {
-        if self.open && !self.effects.contains(&PanelEffect::DrawSoon) {
+        if self.is_open() && !self.effects.contains(&PanelEffect::DrawSoon) {
             self.effects.push(PanelEffect::DrawSoon);
         }
     }
@@ -221,17 +161,17 @@ impl Pager {
     }
 
     pub fn set_line(&mut self, text: &str) {
-        self.line = text.into();
-        self.effects.push(PanelEffect::SetLine { text: text.into() });
+        self.prompt.set(text);
     }
 
     pub fn confirm(&mut self, text: &str, now: Instant) {
-        let text = one_line(text, MAX_NOTICE_CHARS);
-        self.notice = Some(Notice { text, tone: Tone::Success, until: Some(now + NOTICE_TIME) });
+        self.screen.confirm(text, now);
+        self.changed();
     }
 
     pub fn complain(&mut self, text: &str) {
-        self.notice = Some(Notice { text: one_line(text, MAX_NOTICE_CHARS), tone: Tone::Warning, until: None });
+        self.screen.complain(text);
+        self.changed();
     }
 
     /// The threads are gone.
@@ -244,52 +184,38 @@ impl Pager {
     /// Starts afresh after a panic. It shows the error in place of the thread, whose layout may be the cause.
     pub fn restart(&mut self, error: &str) {
         self.reset();
-        self.show_sheet("error", format!("Error: {error}"), None);
+        self.layers.push(Sheet::new("error", format!("Error: {error}")));
         self.show();
     }
 
     /// Keeps only what the host has said or been told, and the guard.
     fn reset(&mut self) {
-        let Self { shortcut, palette, status, effects, guard, .. } = std::mem::take(self);
-        *self = Self { shortcut, palette, status, effects, guard, ..Self::default() };
+        self.layers = Layers::default();
+        self.prompt = Prompt::new(self.prompt.actions().into());
+        self.screen.reset();
+        self.status_line.unseen = None;
     }
 
-    fn scroll(&mut self, scroll: Scroll) {
-        match (&mut self.menu, scroll) {
-            (Some(menu), Scroll::Lines(lines)) => menu.step(lines),
-            (Some(menu), Scroll::HalfPages(halves)) => menu.step(halves.signum() * MENU_PAGE),
-            _ => self.scroller.scroll(scroll),
-        }
-    }
-
-    fn leave_sheet(&mut self) {
-        if let Some(sheet) = self.sheet.take() {
-            self.scroller = sheet.behind;
-            self.search = Finder::default();
-        }
-    }
-
-    fn leave_menu(&mut self) {
-        if self.menu.take().is_some() {
-            let line = std::mem::take(&mut self.line_before_menu);
-            self.set_line(&line);
-        }
-        if self.closes_with_menu {
+    fn leave_layer(&mut self) {
+        self.layers.pop();
+        self.give_line_to_top();
+        if self.presence == Presence::OpenForMenu {
             self.hide();
         }
     }
 
-    fn update_status(&mut self, threads: &Threads) {
-        let text = match self.unseen {
-            _ if self.open || self.closing.is_some() => String::new(),
-            _ if threads.any_running() => "btw: answering…".into(),
-            Some(true) => format!("btw: answer ready ({})", self.shortcut),
-            Some(false) => format!("btw: answer incomplete ({})", self.shortcut),
-            None => String::new(),
+    fn back_to_thread(&mut self) {
+        self.layers.back_to_thread();
+        self.prompt.reclaim();
+    }
+
+    /// True if the top layer has the line to itself.
+    fn give_line_to_top(&mut self) -> bool {
+        let LineUse::Own(text) = self.layers.top().line_use() else {
+            self.prompt.reclaim();
+            return false;
         };
-        if text != self.status {
-            self.status.clone_from(&text);
-            self.effects.push(PanelEffect::Status { text });
-        }
+        self.prompt.lend(text);
+        true
     }
 }

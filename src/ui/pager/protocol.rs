@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::keys::RawKey;
-use crate::engine::RequestId;
-use crate::engine::action::Action;
+use crate::lookup::Source;
+use crate::thread::TurnId;
 use crate::ui::markdown::Tone;
 
 #[derive(Debug, Deserialize)]
@@ -104,17 +104,15 @@ pub enum PanelEffect {
 /// What a key asks for that is not the pager's to do.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intent {
-    /// A line was sent.
+    /// The line was sent. It is put back if it leads to nothing.
     Submit(String),
-    Act(Action),
+    /// A key or a menu stands for this line.
+    Run(String),
     Stop,
     ShowThread(usize),
     CycleThinking,
-    /// `provider/id`, or `reset`.
-    SaveModel(String),
-    OpenSource(String),
+    OpenSource(Source),
     Overwrite(PathBuf),
-    Nothing,
 }
 
 /// The panel's line, which pi's editor holds.
@@ -132,7 +130,7 @@ pub struct LineState {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct CodePage {
-    pub turn: RequestId,
+    pub turn: TurnId,
     pub block: usize,
     pub number: usize,
 }

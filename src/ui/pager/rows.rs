@@ -21,14 +21,14 @@ pub struct Rows {
 }
 
 /// The lines that each part would like.
-pub struct Wanted {
+pub struct WantedRows {
     pub status: usize,
     pub input: usize,
     pub list: usize,
 }
 
 impl Rows {
-    pub fn new(terminal: usize, is_expanded: bool, wanted: Wanted) -> Self {
+    pub fn new(terminal: usize, is_expanded: bool, wanted: WantedRows) -> Self {
         let available = terminal.saturating_sub(HOST_ROWS);
         // Unless it is expanded, the panel leaves two fifths of the screen to the main conversation.
         let usual = (terminal * 3 / 5).max(5).min(available);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crossterm::style::Attribute;
 
-use super::body::Body;
+use super::reader::Body;
 use crate::ui::markdown::{Line, Style, Tone};
 
 #[derive(Default)]

@@ -3,10 +3,9 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use crate::ask::{ContextUsed, StopReason};
-use crate::engine::threads::Threads;
-use crate::engine::turn::{State, Turn};
-use crate::printable::one_line;
-use crate::question::Mode;
+use crate::base::printable::one_line;
+use crate::base::question::Mode;
+use crate::thread::{State, Threads, Turn};
 use crate::ui::markdown::Tone;
 
 /// A pause shorter than this is ordinary between tokens.
@@ -23,8 +22,8 @@ pub fn short_name(model: &str) -> String {
 pub fn model_of(threads: &Threads) -> String {
     let Some(thread) = threads.current() else { return String::new() };
     let last_used = threads.active().map_or("", |turn| &turn.model);
-    let name = short_name(thread.model.as_deref().unwrap_or(last_used));
-    match thread.thinking_level {
+    let name = short_name(thread.overrides.model.as_deref().unwrap_or(last_used));
+    match thread.overrides.thinking_level {
         Some(level) => format!("{name} (thinking {})", level.name()).trim_start().into(),
         None => name,
     }

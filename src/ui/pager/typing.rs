@@ -1,136 +1,164 @@
-//! What each key does. The line is always live: a key that means nothing else here is typed into it.
+//! Where each key goes: to the panel as a whole, to its top layer, or else to the line, which is always live.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::keys::{Binding, RawKey, Scroll};
-use super::lead::{TYPING_PACE, can_follow};
+use super::Pager;
+use super::keys::{Binding, RawKey};
+use super::layers::{LineUse, Response};
+use super::presence::Presence;
 use super::protocol::{Intent, LineState, PanelEffect};
 use super::search::Finder;
-use super::{Closing, Pager};
-use crate::engine::action::{self, Action, Copied, Listing};
-use crate::engine::threads::Threads;
-
-/// After q, the panel stays this long, so that the rest of a word has somewhere to go.
-const CLOSING_TIME: Duration = Duration::from_millis(350);
+use super::take_back::can_follow;
+use crate::thread::Threads;
 
 impl Pager {
     pub(super) fn key(&mut self, key: &RawKey, line: &LineState, threads: &Threads, now: Instant) -> Option<Intent> {
+        self.prompt.holds(&line.text);
         if !key.is_press() {
             return None;
         }
         self.guard.arm(now);
-        self.notice = None;
-        if self.closing.is_some() {
+        self.screen.clear_notice();
+        if matches!(self.presence, Presence::Closing(_)) {
             return self.key_after_q(key, now);
         }
         if line.is_completing && !key.is_text() {
-            self.edit(key);
+            self.prompt.edit(key);
             return None;
         }
         match key.binding {
             Some(Binding::Toggle) => self.hide(),
-            Some(Binding::Expand) => self.is_expanded = !self.is_expanded,
-            Some(Binding::ExternalEditor) => self.effects.push(PanelEffect::EditExternally),
+            Some(Binding::Expand) => self.screen.toggle_height(),
             Some(Binding::PasteImage) => self.effects.push(PanelEffect::PasteFromClipboard),
-            _ if self.menu.is_some() => return self.key_in_menu(key, line),
-            Some(Binding::Copy) => return Some(Intent::Act(Action::Copy(Copied::Answer))),
-            Some(Binding::SelectModel) => return Some(Intent::Act(Action::Model(None))),
-            Some(Binding::CycleThinking) => return Some(Intent::CycleThinking),
-            _ if !action::starting_with(&line.text).is_empty() => return self.key_in_actions(key, &line.text),
-            _ if key.is_escape() => return self.escape(threads),
-            _ if line.text.is_empty() => return self.key_on_empty_line(key, threads, now),
-            _ => self.key_in_text(key, &line.text),
+            _ => return self.key_in_layer(key, threads, now),
         }
         None
     }
 
     /// A key on its way to pi's editor, or to a dialog in the panel's place.
-    pub(super) fn stray_key(&mut self, key: &RawKey, line: &LineState, now: Instant) {
+    pub(super) fn stray_key(&mut self, key: &RawKey, line: &LineState, now: Instant) -> Option<Intent> {
         if !key.is_press() {
-            return;
+            return None;
         }
-        if self.closing.is_some() && key.character().is_some_and(|next| can_follow('q', next)) {
-            self.show();
-            self.type_on_empty_line(key, now);
-            return self.effects.push(PanelEffect::Swallow);
-        }
-        if let Some(closing) = &mut self.closing {
-            closing.stops_at = now;
+        let mut stop = None;
+        if matches!(self.presence, Presence::JustClosed(_)) {
+            if key.character().is_some_and(|next| can_follow('q', next)) {
+                self.show();
+                self.start_typing(key, now);
+                self.effects.push(PanelEffect::Swallow);
+                return None;
+            }
+            stop = self.quit();
         }
         let is_held =
-            if self.open { self.guard.holds_from_dialog(now) } else { self.guard.holds_after_close(key, now) };
+            if self.is_open() { self.guard.holds_from_dialog(now) } else { self.guard.holds_after_close(key, now) };
         if !is_held {
-            return;
+            return stop;
         }
         self.effects.push(PanelEffect::Swallow);
         // Behind a dialog, text is kept for the line. Nothing is sent, copied or closed unseen.
-        match key.character() {
-            _ if !self.open => {}
-            Some(character) if line.text.is_empty() && "jkq ".contains(character) => {
-                self.lead.push(character, now, self.scroller.position);
+        match (key.character(), self.layers.top().line_use()) {
+            _ if !self.presence.is_on_screen() => {}
+            (Some(character), LineUse::Asking(reader)) if line.text.is_empty() && "jkq ".contains(character) => {
+                self.prompt.note(character, reader, now);
             }
-            _ if key.is_text() || key.name == "backspace" => self.type_on_empty_line(key, now),
+            _ if key.is_text() || key.name == "backspace" => self.start_typing(key, now),
             _ => {}
         }
+        stop
     }
 
     /// Carries out a q that no word has followed.
     pub(super) fn tick(&mut self, now: Instant) -> Option<Intent> {
-        let Closing { hides_at, stops_at } = self.closing?;
-        if now >= hides_at {
-            self.leave_sheet();
-            self.hide();
+        let deadline = self.presence.deadline()?;
+        match self.presence {
+            _ if now < deadline => {}
+            Presence::Closing(pressed_at) => {
+                self.back_to_thread();
+                self.hide();
+                self.presence = Presence::JustClosed(pressed_at);
+            }
+            _ => return self.quit(),
         }
-        if now < stops_at {
-            self.wake_at(if self.open { hides_at } else { stops_at }, now);
-            return None;
-        }
-        self.closing = None;
-        self.lead.clear();
-        Some(Intent::Stop)
+        self.wake_for_deadline(now);
+        None
     }
 
-    fn key_on_empty_line(&mut self, key: &RawKey, threads: &Threads, now: Instant) -> Option<Intent> {
-        let character = key.character();
-        let position = self.scroller.position;
-        if let Some(scroll) = key.scroll() {
-            match character {
-                Some(character) => self.lead.push(character, now, position),
-                None => self.lead.clear(),
-            }
-            self.scroller.scroll(scroll);
+    fn key_in_layer(&mut self, key: &RawKey, threads: &Threads, now: Instant) -> Option<Intent> {
+        if let Some((actions, selected)) = self.prompt.listed_for(self.prompt.text())
+            && matches!(key.binding, None | Some(Binding::Submit))
+        {
+            return self.prompt.key_in_actions(key, &actions, selected);
+        }
+        let layer = self.layers.top();
+        if let LineUse::Asking(reader) = layer.line_use()
+            && key.is_escape()
+            && reader.finder.summary().is_some()
+        {
+            reader.finder = Finder::default();
             return None;
         }
-        match character {
-            Some('q') => {
-                self.lead.push('q', now, position);
-                self.closing = Some(Closing { hides_at: now + CLOSING_TIME, stops_at: now + TYPING_PACE });
-                self.wake_at(now + CLOSING_TIME, now);
+        let intent = match layer.key(key, self.prompt.text(), threads) {
+            Response::Ignored => return self.key_in_line(key, now),
+            Response::Handled => None,
+            Response::Do(intent) => Some(intent),
+            Response::Leave(intent) => {
+                self.leave_layer();
+                intent
+            }
+            Response::Quit => self.quit(),
+        };
+        self.prompt.forget_keys();
+        intent
+    }
+
+    fn key_in_line(&mut self, key: &RawKey, now: Instant) -> Option<Intent> {
+        match self.layers.top().line_use() {
+            _ if key.binding == Some(Binding::ExternalEditor) => self.effects.push(PanelEffect::EditExternally),
+            LineUse::Own(_) => self.prompt.edit(key),
+            LineUse::Asking(_) if self.prompt.text().is_empty() => return self.key_on_empty_line(key, now),
+            LineUse::Asking(reader) => self.prompt.key_in_text(key, reader),
+        }
+        None
+    }
+
+    fn key_on_empty_line(&mut self, key: &RawKey, now: Instant) -> Option<Intent> {
+        let LineUse::Asking(reader) = self.layers.top().line_use() else { return None };
+        match (key.character(), key.scroll()) {
+            (Some(character), Some(scroll)) => {
+                self.prompt.note(character, reader, now);
+                reader.scroll(scroll);
                 return None;
             }
-            Some('?' | '？') => {}
+            (Some('q'), None) => {
+                self.prompt.note('q', reader, now);
+                self.presence = Presence::Closing(now);
+                self.wake_for_deadline(now);
+                return None;
+            }
+            (Some('?' | '？'), None) => {}
             _ if key.is_text() => {
-                self.type_on_empty_line(key, now);
+                self.prompt.start_typing(key, reader, now);
                 return None;
             }
             _ => {}
         }
-        self.lead.clear();
-        match (character, key.name.as_str()) {
-            (Some(_), _) => return Some(Intent::Act(Action::Help)),
-            (_, "left") => return threads.current_index().checked_sub(1).map(Intent::ShowThread),
-            (_, "right") => return Some(Intent::ShowThread(threads.current_index() + 1)),
+        self.prompt.forget_keys();
+        match (key.scroll(), key.name.as_str()) {
+            (Some(scroll), _) => reader.scroll(scroll),
+            _ if key.is_text() => return Some(Intent::Run("/help".into())),
             (_, "ctrl+c") => return self.quit(),
             (_, "tab") => {}
-            _ if key.binding == Some(Binding::Submit) => self.search.step(1),
-            _ => self.edit(key),
+            _ if key.binding == Some(Binding::Submit) => reader.finder.step(1),
+            _ => self.prompt.edit(key),
         }
         None
     }
 
     fn key_after_q(&mut self, key: &RawKey, now: Instant) -> Option<Intent> {
         if key.character().is_some() {
-            self.type_on_empty_line(key, now);
+            self.presence = Presence::Open;
+            self.start_typing(key, now);
             return None;
         }
         let stop = self.quit();
@@ -141,110 +169,23 @@ impl Pager {
         stop
     }
 
-    fn key_in_text(&mut self, key: &RawKey, line: &str) {
-        match key.name.as_str() {
-            "pageUp" => self.scroller.scroll(Scroll::HalfPages(-2)),
-            "pageDown" => self.scroller.scroll(Scroll::HalfPages(2)),
-            "ctrl+c" => self.set_line(""),
-            _ => {
-                let ends_a_word =
-                    key.binding == Some(Binding::Submit) || matches!(key.character(), Some(' ' | '?' | ','));
-                if ends_a_word && let Some(mended) = self.lead.mend(line) {
-                    self.set_line(mended);
-                }
-                self.edit(key);
-            }
+    fn start_typing(&mut self, key: &RawKey, now: Instant) {
+        match self.layers.top().line_use() {
+            LineUse::Asking(reader) => self.prompt.start_typing(key, reader, now),
+            LineUse::Own(_) => self.prompt.edit(key),
         }
-    }
-
-    /// The line is a slash and the start of a name, and the actions that it could become are listed.
-    fn key_in_actions(&mut self, key: &RawKey, line: &str) -> Option<Intent> {
-        let actions = action::starting_with(line);
-        let Listing { name, arguments, .. } = actions[self.selected_action.min(actions.len() - 1)];
-        let needs_arguments = !arguments.is_empty() && !arguments.starts_with('[');
-        let selected = std::mem::take(&mut self.selected_action);
-        match key.name.as_str() {
-            "up" => self.selected_action = (selected + actions.len() - 1) % actions.len(),
-            "down" => self.selected_action = (selected + 1) % actions.len(),
-            _ if key.is_escape() || key.name == "ctrl+c" => self.set_line(""),
-            _ if key.binding == Some(Binding::Submit) && !needs_arguments => {
-                self.set_line("");
-                return Some(Intent::Submit(format!("/{name}")));
-            }
-            _ if key.binding == Some(Binding::Submit) || key.name == "tab" => self.set_line(&format!("/{name} ")),
-            _ => {
-                let is_action = |next| !action::starting_with(&format!("{line}{next}")).is_empty();
-                // "k/v store" is no scroll followed by an action.
-                if let Some(letter) = self.lead.take_before_slash()
-                    && key.character().is_some_and(|next| !is_action(next) && !"bB".contains(next))
-                {
-                    self.set_line(&format!("{letter}{line}"));
-                }
-                self.edit(key);
-            }
-        }
-        None
-    }
-
-    fn key_in_menu(&mut self, key: &RawKey, line: &LineState) -> Option<Intent> {
-        let menu = self.menu.as_mut()?;
-        menu.filter(&line.text);
-        if key.binding == Some(Binding::Submit) {
-            let choice = menu.choice()?;
-            self.leave_menu();
-            return Some(choice);
-        }
-        match key.name.as_str() {
-            "up" => self.scroll(Scroll::Lines(-1)),
-            "down" => self.scroll(Scroll::Lines(1)),
-            "pageUp" => self.scroll(Scroll::HalfPages(-2)),
-            "pageDown" => self.scroll(Scroll::HalfPages(2)),
-            _ if key.is_escape() || key.name == "ctrl+c" => self.leave_menu(),
-            _ => self.edit(key),
-        }
-        None
-    }
-
-    /// Undoes one thing: the search, the sheet, the stream, and then the panel.
-    fn escape(&mut self, threads: &Threads) -> Option<Intent> {
-        self.lead.clear();
-        if self.search.summary().is_some() {
-            self.search = Finder::default();
-        } else if self.sheet.is_some() {
-            self.leave_sheet();
-        } else if threads.active().is_some_and(|turn| turn.is_running() && turn.has_text()) {
-            return Some(Intent::Stop);
-        } else {
-            return self.quit();
-        }
-        None
     }
 
     fn quit(&mut self) -> Option<Intent> {
-        self.closing = None;
-        self.lead.clear();
-        self.leave_sheet();
+        self.prompt.forget_keys();
+        self.back_to_thread();
         self.hide();
         Some(Intent::Stop)
     }
 
-    fn type_on_empty_line(&mut self, key: &RawKey, now: Instant) {
-        self.closing = None;
-        match key.character().and_then(|next| self.lead.take_back(next, now)) {
-            Some((text, position)) => {
-                self.scroller.position = position;
-                self.set_line(&text);
-            }
-            None => self.lead.clear(),
+    fn wake_for_deadline(&mut self, now: Instant) {
+        if let Some(deadline) = self.presence.deadline() {
+            self.effects.push(PanelEffect::TickAfter { millis: (deadline - now).as_millis() as u32 + 1 });
         }
-        self.edit(key);
-    }
-
-    fn edit(&mut self, key: &RawKey) {
-        self.effects.push(PanelEffect::Edit { data: key.for_editor() });
-    }
-
-    fn wake_at(&mut self, at: Instant, now: Instant) {
-        self.effects.push(PanelEffect::TickAfter { millis: (at - now).as_millis() as u32 + 1 });
     }
 }

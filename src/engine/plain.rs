@@ -1,0 +1,172 @@
+//! The front end of `-p`, JSON and RPC, where a command lasts until its answer has been reported.
+
+use std::collections::HashMap;
+
+use super::mailbox::{Mailbox, Wake};
+use super::panel::listings;
+use super::protocol::{CommandOptions, Effect, Input, Ticket};
+use super::requests::{News, RequestId};
+use super::turns::{Event, Turns};
+use super::{FrontEnd, Step, commands};
+use crate::base::failure::{Failure, Result};
+use crate::base::question::Attachment;
+use crate::command::Command;
+use crate::command::last_prompt::is_last_prompt;
+use crate::host::facts::MainState;
+use crate::settings::{Key, Store};
+use crate::thread::TurnId;
+use crate::ui::help;
+use crate::ui::pager::Binding;
+use crate::ui::report::{Output, PiMode, Reporter};
+
+pub struct Plain {
+    mode: PiMode,
+    keys: HashMap<Binding, String>,
+    store: Store,
+    turns: Turns,
+    /// The command that waits for each turn.
+    waiting: HashMap<TurnId, Waiting>,
+    /// What commands have to say once their work on the disk is done.
+    finished: Mailbox<(Ticket, Result<Vec<Output>>)>,
+    print_run: PrintRun,
+}
+
+struct Waiting {
+    ticket: Ticket,
+    /// None once the end of the answer has been reported.
+    reporter: Option<Reporter>,
+}
+
+/// What tells whether `pi -p` is about to print an old reply after ours.
+struct PrintRun {
+    /// The prompts on pi's command line.
+    prompts: Vec<String>,
+    /// The arguments of every command so far.
+    asked: Vec<String>,
+    /// The agent has been run. Its reply is then one that the user asked for.
+    has_agent_run: bool,
+}
+
+impl Plain {
+    pub fn new(CommandOptions { mode, session, keys, prompts }: CommandOptions, store: Store, wake: &Wake) -> Self {
+        Self {
+            mode,
+            keys,
+            turns: Turns::new(session, store.clone(), wake),
+            store,
+            waiting: HashMap::new(),
+            finished: Mailbox::new(wake),
+            print_run: PrintRun { prompts, asked: Vec::new(), has_agent_run: false },
+        }
+    }
+
+    fn run(&mut self, ticket: Ticket, arguments: &str, attachments: Vec<Attachment>, step: &mut Step) -> Result<()> {
+        let (store, reporter) = (self.store.clone(), self.reporter());
+        match commands::resolve(arguments, step.list_models)? {
+            Command::Ask(flagged) | Command::SaveModelOrAsk(_, flagged) => {
+                let threads = self.turns.threads_mut();
+                threads.start_thread();
+                if let Some(turn) = commands::ask(threads, flagged, step.now) {
+                    turn.attachments = attachments;
+                    self.waiting.insert(turn.id, Waiting { ticket, reporter: Some(reporter) });
+                }
+            }
+            Command::Open if self.mode == PiMode::Rpc => step.effects.push(Effect::AskUser { ticket }),
+            Command::Open => return Err(Failure::invalid("Add a question: /btw <question>")),
+            Command::Help => {
+                let keys = self.keys.clone();
+                self.finish_after(ticket, move || {
+                    store.read();
+                    Ok(reporter.message(&help::text(&keys, &listings(), &store)))
+                });
+            }
+            Command::Clear => {
+                let delete = self.turns.clear();
+                self.finish_after(ticket, move || delete().map(|()| reporter.message(commands::CLEARED)));
+            }
+            Command::Show(key) => {
+                let mut more = String::new();
+                if key == Key::Model {
+                    let names: Vec<String> = (step.list_models)().models.into_iter().map(|model| model.name).collect();
+                    more = format!("\nUsable models:\n{}", names.join("\n"));
+                }
+                self.finish_after(ticket, move || Ok(commands::show_setting(&store, key, &more, &reporter)));
+            }
+            Command::Save(key, value) => {
+                self.finish_after(ticket, move || commands::save_setting(&store, key, value.as_deref(), &reporter));
+            }
+        }
+        Ok(())
+    }
+
+    fn finish_after(&self, ticket: Ticket, work: impl FnOnce() -> Result<Vec<Output>> + Send + 'static) {
+        self.finished.post_after(work, move |outcome| (ticket, outcome));
+    }
+
+    fn finish(&self, ticket: Ticket, outcome: Result<Vec<Output>>, step: &mut Step) {
+        step.output(outcome.unwrap_or_else(|failure| self.reporter().failed(&failure)));
+        let PrintRun { prompts, asked, has_agent_run } = &self.print_run;
+        step.effects
+            .push(Effect::Finished { ticket, drops_old_reply: !has_agent_run && is_last_prompt(prompts, asked) });
+    }
+
+    fn reporter(&self) -> Reporter {
+        Reporter::new(self.mode)
+    }
+}
+
+impl FrontEnd for Plain {
+    fn handle(&mut self, input: Input, step: &mut Step) {
+        match input {
+            Input::Command { ticket, arguments, attached } => {
+                if self.mode == PiMode::Print {
+                    self.print_run.asked.push(arguments.trim().into());
+                }
+                if let Err(failure) = self.run(ticket, &arguments, Attachment::from_prompt(attached), step) {
+                    self.finish(ticket, Err(failure), step);
+                }
+            }
+            Input::Main { state } => self.print_run.has_agent_run = state != MainState::Idle,
+            Input::End {} => {
+                self.print_run.asked.clear();
+                self.turns.end_session(step.requests);
+            }
+            _ => {}
+        }
+    }
+
+    fn hear(&mut self, id: RequestId, news: News, step: &mut Step) {
+        if let Some(Waiting { reporter, .. }) = self.waiting.get_mut(&id) {
+            let outputs = match &news {
+                News::Progress(progress) => reporter.as_mut().map(|reporter| reporter.progress(progress)),
+                News::Ended(Ok(answer)) => reporter.take().map(|reporter| reporter.answered(answer.clone())),
+                News::Ended(Err(failure)) => reporter.take().map(|reporter| reporter.failed(failure)),
+            };
+            step.output(outputs.unwrap_or_default());
+        }
+        self.turns.hear(id, news, step.now);
+    }
+
+    fn catch_up(&mut self, step: &mut Step) {
+        let warning = |problem: Option<Failure>, reporter: Reporter| {
+            problem.map(|failure| reporter.warning(&failure.message)).unwrap_or_default()
+        };
+        for event in self.turns.catch_up(step.requests, step.now) {
+            match event {
+                Event::Ready(problem) => {
+                    step.output(warning(problem, self.reporter()));
+                    step.effects.push(Effect::Ready);
+                }
+                Event::Settled(id, problem) => {
+                    if let Some(Waiting { ticket, .. }) = self.waiting.remove(&id) {
+                        self.finish(ticket, Ok(warning(problem, self.reporter())), step);
+                    }
+                }
+                Event::Ended => step.effects.push(Effect::Ended),
+            }
+        }
+        for (ticket, outcome) in self.finished.take() {
+            self.finish(ticket, outcome, step);
+        }
+    }
+}

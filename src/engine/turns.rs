@@ -1,0 +1,168 @@
+//! A session's threads at work. A queued turn gets a request when its time comes, a stopped one loses it, and an
+//! ended one is saved if the user has asked for that.
+
+use std::time::Instant;
+
+use super::mailbox::{Mailbox, Wake};
+use super::protocol::SessionFacts;
+use super::requests::{News, Requests};
+use crate::ask::Progress;
+use crate::base::failure::{Code, Failure, Result};
+use crate::base::runtime;
+use crate::host::launch::Asked;
+use crate::settings::Store;
+use crate::thread::history::{History, SavedThread};
+use crate::thread::{Thread, Threads, Turn, TurnId, shelf};
+
+pub struct Turns {
+    threads: Threads,
+    /// The turns that have a request.
+    running: Vec<TurnId>,
+    store: Store,
+    session_id: String,
+    /// None for a session that cannot be resumed.
+    history: Option<History>,
+    mailbox: Mailbox<FromDisk>,
+}
+
+enum FromDisk {
+    Restored(Result<Vec<Thread>>),
+    /// True if the turn was written, and false if `history` is off.
+    Saved(TurnId, Result<bool>),
+    AllSaved,
+}
+
+/// What the front end has to pass on.
+pub enum Event {
+    /// btw.json has been read and the threads are back, unless this says why not.
+    Ready(Option<Failure>),
+    /// Nothing more will happen to this turn. It could not be saved if this says why.
+    Settled(TurnId, Option<Failure>),
+    /// The session has ended, and all that was to be saved is on disk.
+    Ended,
+}
+
+impl Turns {
+    pub fn new(session: SessionFacts, store: Store, wake: &Wake) -> Self {
+        let history = session.can_be_resumed.then(|| History::of(store.folder(), &session.id));
+        let shelved = shelf::take(&session.id);
+        let mailbox = Mailbox::new(wake);
+        let to_load = history.clone().filter(|_| shelved.is_none());
+        let reading = store.clone();
+        let restore = move || match (reading.read().history, to_load) {
+            (true, Some(history)) => history.load(Instant::now()).map_err(of_history),
+            _ => Ok(Vec::new()),
+        };
+        mailbox.post_after(restore, FromDisk::Restored);
+        let threads = shelved.unwrap_or_default();
+        Self { threads, running: Vec::new(), store, session_id: session.id, history, mailbox }
+    }
+
+    pub fn threads(&self) -> &Threads {
+        &self.threads
+    }
+
+    /// Turns that are queued or stopped through this take effect at the next [`Self::catch_up`].
+    pub fn threads_mut(&mut self) -> &mut Threads {
+        &mut self.threads
+    }
+
+    pub fn hear(&mut self, id: TurnId, news: News, now: Instant) {
+        match (news, self.threads.thread_of_mut(id)) {
+            (News::Progress(Progress::Continuable(continuation)), Some(thread)) => {
+                thread.continuation = Some(continuation);
+            }
+            (news, _) => match (news, self.threads.turn_mut(id).filter(|turn| turn.is_running())) {
+                (News::Progress(progress), Some(turn)) => turn.progress(progress, now),
+                (News::Ended(outcome), Some(turn)) => turn.end(&outcome, now),
+                (_, None) => {}
+            },
+        }
+    }
+
+    pub fn catch_up(&mut self, requests: &mut Requests, now: Instant) -> Vec<Event> {
+        let events = self.mailbox.take().into_iter().map(|message| self.take_in(message)).collect();
+        self.wind_up_ended(requests);
+        for id in self.threads.due() {
+            self.start(id, requests, now);
+        }
+        events
+    }
+
+    /// Forgets the threads. The result deletes their file, also if that is from a time when `history` was on.
+    pub fn clear(&mut self) -> impl FnOnce() -> Result<()> + use<> {
+        self.threads.clear();
+        runtime::give_memory_back();
+        let history = self.history.clone();
+        move || history.map_or(Ok(()), |history| history.delete().map_err(of_history))
+    }
+
+    pub fn end_session(&mut self, requests: &mut Requests) {
+        for turn in self.threads.all_turns_mut() {
+            turn.stop();
+        }
+        self.wind_up_ended(requests);
+        shelf::put(&self.session_id, std::mem::take(&mut self.threads));
+        self.mailbox.post_after(|| Ok(()), |_| FromDisk::AllSaved);
+    }
+
+    fn start(&mut self, id: TurnId, requests: &mut Requests, now: Instant) {
+        let Some(thread) = self.threads.thread_of(id) else { return };
+        let asked = Asked {
+            question: thread.question_of(id).unwrap_or_default(),
+            overrides: thread.overrides.clone(),
+            may_attach: true,
+            continuation: thread.continuation.clone(),
+        };
+        requests.start(id, asked);
+        self.running.push(id);
+        if let Some(turn) = self.threads.turn_mut(id) {
+            turn.start(now);
+        }
+    }
+
+    /// Cancels and saves the turns that have ended, were stopped, or are forgotten.
+    fn wind_up_ended(&mut self, requests: &mut Requests) {
+        let has_ended = |id: &mut TurnId| !self.threads.turn(*id).is_some_and(Turn::is_running);
+        let ended: Vec<TurnId> = self.running.extract_if(.., has_ended).collect();
+        for id in ended {
+            requests.cancel(id);
+            self.save(id);
+        }
+    }
+
+    fn save(&self, id: TurnId) {
+        let turn = self.threads.thread_of(id).zip(self.threads.turn(id));
+        let record = turn.map(|(thread, turn)| SavedThread::of(thread, turn));
+        let (store, history) = (self.store.clone(), self.history.clone());
+        let save = move || match history.zip(record) {
+            Some((history, record)) if store.read().history => history.add(record).map(|()| true).map_err(of_history),
+            _ => Ok(false),
+        };
+        self.mailbox.post_after(save, move |outcome| FromDisk::Saved(id, outcome));
+    }
+
+    fn take_in(&mut self, message: FromDisk) -> Event {
+        match message {
+            FromDisk::Restored(Ok(threads)) => {
+                if !threads.is_empty() {
+                    self.threads = Threads::of(threads);
+                }
+                Event::Ready(None)
+            }
+            FromDisk::Restored(Err(failure)) => Event::Ready(Some(failure)),
+            FromDisk::Saved(id, outcome) => {
+                if let Some(turn) = self.threads.turn_mut(id) {
+                    turn.is_saved = outcome == Ok(true);
+                    turn.warnings.extend(outcome.clone().err().map(|failure| failure.message));
+                }
+                Event::Settled(id, outcome.err())
+            }
+            FromDisk::AllSaved => Event::Ended,
+        }
+    }
+}
+
+fn of_history(problem: String) -> Failure {
+    Failure::new(Code::Settings, problem)
+}

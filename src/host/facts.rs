@@ -1,0 +1,124 @@
+//! What the host knows at the moment of a question. It states facts; what follows from them is decided here.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::hooks::HookFacts;
+use super::route::RouteFacts;
+use crate::ask::Auth;
+use crate::ask::choice::LastRequest;
+use crate::base::model::{Model, ThinkingLevel};
+use crate::base::printable::one_line;
+use crate::context::{Conversation, Entry};
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Facts {
+    /// Null when pi has no such model.
+    pub found: Option<FoundModel>,
+    pub pi_version: PiVersion,
+    pub thinking_level: ThinkingLevel,
+    pub idle_timeout_ms: Option<u32>,
+    /// pi's `images.blockImages`.
+    pub blocks_images: bool,
+    /// Null when they cannot be reached.
+    pub hooks: Option<HookFacts>,
+    pub system_prompt: String,
+    pub last_request: Option<LastRequest>,
+    /// The reply that the main agent is streaming.
+    #[cfg_attr(test, ts(type = "PiMessage | null"))]
+    pub streaming: Option<Value>,
+    pub running_tools: Vec<RunningTool>,
+    /// The branch at the same moment. The engine adds it, since it is read apart from the rest.
+    #[serde(skip)]
+    pub conversation: Conversation,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct FoundModel {
+    #[cfg_attr(test, ts(type = "PiModel<Api>"))]
+    pub model: Model,
+    pub has_credentials: bool,
+    /// Null when pi could not resolve them. Its own request will then say why.
+    pub auth: Option<Auth>,
+    pub route: RouteFacts,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct RunningTool {
+    pub call_id: String,
+    pub name: String,
+    pub output: String,
+    pub running_seconds: f64,
+    pub silent_seconds: f64,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct PiVersion(pub String);
+
+impl PiVersion {
+    pub fn major_minor(&self) -> (u32, u32) {
+        let mut numbers = self.0.split('.').map(|number| number.parse().unwrap_or(0));
+        (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0))
+    }
+
+    /// From this version on, `context_with_system` hands over each main request.
+    pub fn can_replay(&self) -> bool {
+        self.major_minor() >= (0, 87)
+    }
+}
+
+/// What the main agent is doing.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(tag = "type", rename_all = "camelCase", deny_unknown_fields)]
+pub enum MainState {
+    /// It has not run since pi started.
+    #[default]
+    Idle,
+    Working,
+    Running {
+        tool: String,
+    },
+    /// Its request failed, and pi waits to send it again.
+    Retrying,
+    Finished,
+}
+
+impl MainState {
+    pub fn label(&self) -> String {
+        match self {
+            Self::Idle => "idle".into(),
+            Self::Working => "working".into(),
+            Self::Running { tool } => format!("running {}", one_line(tool, 32)),
+            Self::Retrying => "retrying".into(),
+            Self::Finished => "finished".into(),
+        }
+    }
+}
+
+impl Facts {
+    pub fn streaming_entry(&self) -> Option<Entry> {
+        self.streaming.as_ref().map(entry_of)
+    }
+}
+
+impl RunningTool {
+    /// The entry that it will become.
+    pub fn as_entry(&self) -> Entry {
+        let Self { call_id, name, output, running_seconds, silent_seconds } = self;
+        let content =
+            format!("{}\n(started {running_seconds:.0} s ago; no output for {silent_seconds:.0} s)", output.trim_end());
+        entry_of(&json!({ "role": "toolResult", "toolCallId": call_id, "toolName": name, "content": content }))
+    }
+}
+
+fn entry_of(message: &Value) -> Entry {
+    Entry::read(&&json!({ "type": "message", "message": message }))
+}

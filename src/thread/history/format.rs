@@ -1,0 +1,115 @@
+//! Version 1 of a session's history file. These types are its definition, so they change only with the version.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use crate::ask::{ContextUsed, StopReason};
+use crate::base::model::{ThinkingLevel, Usage};
+use crate::base::printable::printable;
+use crate::base::question::Mode;
+use crate::thread::{Overrides, State, Thread, Turn};
+
+pub const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedSession {
+    pub version: u64,
+    pub threads: Vec<SavedThread>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SavedThread {
+    /// Microseconds since 1970. No two threads of a session share it.
+    pub created: u64,
+    mode: Option<Mode>,
+    model: Option<String>,
+    thinking_level: Option<ThinkingLevel>,
+    pub turns: Vec<SavedTurn>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SavedTurn {
+    question: String,
+    answer: String,
+    is_retry: bool,
+    model: String,
+    leaf: Option<String>,
+    context: ContextUsed,
+    ending: SavedEnding,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+enum SavedEnding {
+    Done { stop_reason: StopReason, usage: Usage, took_ms: u32 },
+    Stopped,
+    Failed { message: String },
+}
+
+impl SavedThread {
+    /// The thread's settings, with just this one of its turns.
+    pub fn of(thread: &Thread, turn: &Turn) -> Self {
+        Self {
+            created: thread.created.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_micros() as u64,
+            mode: thread.overrides.mode,
+            model: thread.overrides.model.clone(),
+            thinking_level: thread.overrides.thinking_level,
+            turns: vec![SavedTurn::of(turn)],
+        }
+    }
+
+    /// Its turns have yet to be given their ids.
+    pub fn restore(self, now: Instant) -> Thread {
+        let created = SystemTime::UNIX_EPOCH.checked_add(Duration::from_micros(self.created));
+        Thread {
+            created: created.unwrap_or(SystemTime::UNIX_EPOCH),
+            turns: self.turns.into_iter().map(|turn| turn.restore(now)).collect(),
+            overrides: Overrides { mode: self.mode, model: self.model, thinking_level: self.thinking_level },
+            continuation: None,
+        }
+    }
+}
+
+impl SavedTurn {
+    fn of(turn: &Turn) -> Self {
+        let ending = match turn.state.clone() {
+            State::Done { stop_reason, usage, took } => {
+                SavedEnding::Done { stop_reason, usage, took_ms: took.as_millis() as u32 }
+            }
+            State::Failed { message } => SavedEnding::Failed { message },
+            _ => SavedEnding::Stopped,
+        };
+        Self {
+            question: turn.question.clone(),
+            answer: turn.answer.clone(),
+            is_retry: turn.is_retry,
+            model: turn.model.clone(),
+            leaf: turn.leaf.clone(),
+            context: turn.context,
+            ending,
+        }
+    }
+
+    fn restore(self, now: Instant) -> Turn {
+        let state = match self.ending {
+            SavedEnding::Done { stop_reason, usage, took_ms } => {
+                State::Done { stop_reason, usage, took: Duration::from_millis(took_ms.into()) }
+            }
+            SavedEnding::Stopped => State::Stopped,
+            SavedEnding::Failed { message } => State::Failed { message },
+        };
+        Turn {
+            answer: printable(&self.answer).into(),
+            is_retry: self.is_retry,
+            model: self.model,
+            leaf: self.leaf,
+            context: self.context,
+            state,
+            is_saved: true,
+            ..Turn::new(0, self.question, now)
+        }
+    }
+}
