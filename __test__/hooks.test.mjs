@@ -16,13 +16,13 @@ const WRITES = [
   "appendEntry",
   "appendUsage",
   "sendMessage",
-  "sendUserMessage",
   "setActiveTools",
   "setLabel",
   "setModel",
   "setSessionName",
   "setThinkingLevel",
   "compact",
+  "sendUserMessage",
 ];
 const beside = (t, name, options) => setUp(t, { extensions: [root, fixture(name)], ...options });
 
@@ -121,7 +121,7 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
     assert.match(pi.provider.requests[0].raw, SECRETS);
   });
 
-  test("what a pruner drops for size is recalled, its own dropped note is not, and it writes nothing", async (t) => {
+  test("what a chosen pruner drops is left out and otherwise recalled, and it writes nothing", async (t) => {
     const note = { type: "custom_message", customType: "plan", content: "the vault is in PLAN MODE", display: false };
     const entries = [user("look"), ...tool("bash", { command: "cat vault" }, "vault code 7431"), note, assistant("ok")];
     const [asked, control] = await Promise.all([1, 2].map(() => beside(t, "pruner.ts", { entries })));
@@ -129,8 +129,10 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
     await Promise.all([rpc.turn("first"), controlRpc.turn("first")]);
     const before = asked.sessions();
     assert.deepEqual(await rpc.btw("vault code?"), ["info: ok"]);
-    assert.match(asked.provider.requests[1].prompt, /vault code 7431/);
-    assert.doesNotMatch(asked.provider.requests[1].prompt, /PLAN MODE/);
+    assert.match(asked.provider.requests[1].prompt, /^(?![^]*(7431|PLAN MODE))[^]*removed to save room/);
+    write(asked.btwJson, { hooks: { pruner: false } });
+    await rpc.btw("vault code?");
+    assert.match(asked.provider.requests[2].prompt, /vault code 7431/);
     assert.deepEqual(asked.sessions(), before);
 
     await Promise.all([rpc.turn("next"), controlRpc.turn("next")]);
@@ -146,28 +148,31 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
     assert.equal(pi.provider.requests.length, 0);
   });
 
-  for (const name of WRITES) {
-    test(`a hook's ${name} does nothing during a side question`, async (t) => {
-      const entries = [user("first"), assistant("one"), user("second"), assistant("two")];
-      const settings = { compaction: { keepRecentTokens: 1 } };
-      const pi = await beside(t, "writer.ts", { entries, settings, model: { reasoning: true } });
-      const rpc = pi.rpc();
-      const state = async () => {
-        const id = `tools-${rpc.events.length}`;
-        rpc.send({ id, type: "prompt", message: "/tools" });
-        await until(() => rpc.events.some((event) => event.id === id));
-        return { tools: rpc.events.findLast(({ method }) => method === "notify").message, sessions: pi.sessions() };
-      };
-      const before = await state();
+  test("a hook can make none of pi's writes during a side question", async (t) => {
+    const entries = [user("first"), assistant("one"), user("second"), assistant("two")];
+    const settings = { compaction: { keepRecentTokens: 1 } };
+    const pi = await beside(t, "writer.ts", { entries, settings, model: { reasoning: true } });
+    const rpc = pi.rpc();
+    const state = async () => {
+      const id = `tools-${rpc.events.length}`;
+      rpc.send({ id, type: "prompt", message: "/tools" });
+      await until(() => rpc.events.some((event) => event.id === id));
+      return { tools: rpc.events.findLast(({ method }) => method === "notify").message, sessions: pi.sessions() };
+    };
+    const before = await state();
+    for (const name of WRITES) {
       assert.deepEqual(await rpc.btw(`WRITE:${name}`), ["info: ok"]);
-      assert.deepEqual(await state(), before);
-      assert.equal(pi.provider.requests.length, 1);
+      assert.deepEqual(await state(), before, name);
+    }
+    assert.equal(pi.provider.requests.length, WRITES.length);
 
-      // The same call outside a side question shows that this test would have seen it.
+    // The same calls outside a side question show that this test would have seen them.
+    for (const name of WRITES) {
+      const last = await state();
       rpc.send({ type: "prompt", message: `/write WRITE:${name}` });
-      await until(async () => !isDeepStrictEqual(await state(), before));
-    });
-  }
+      await until(async () => !isDeepStrictEqual(await state(), last), name);
+    }
+  });
 
   test("a gateway's hooks sign the request, for the side model", async (t) => {
     const pi = await beside(t, "gateway.ts", { btw: { model: "mock/m2" } });
@@ -196,18 +201,17 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
       ["THROW", /The context hook of .*unruly\.ts failed \(no licence\)/],
       ["ABORT", /stopped the request/],
       ["SHUTDOWN", /stopped the request/],
-      ["CONFIRM", /stopped the request/],
       ["DROP", /removed the question/],
     ]) {
       const [said] = await rpc.btw(question);
       assert.match(said, why);
-      assert.match(said, /^error: .*nothing was sent\. "hooks": false/);
+      assert.match(said, /^error: .*nothing was sent\. \/btw hooks/);
     }
     assert.deepEqual(await rpc.btw("STEER"), ["info: ok"]);
     main.say("main reply").end();
     await until(() => rpc.events.some(({ type }) => type === "agent_settled"));
     assert.equal(pi.provider.requests.length, 2);
     assert.match(Object.values(pi.sessions())[0], /main reply/);
-    assert.ok(!rpc.events.some(({ type, method }) => type === "extension_error" || method === "confirm"));
+    assert.ok(!rpc.events.some(({ type }) => type === "extension_error"));
   });
 });

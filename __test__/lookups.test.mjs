@@ -121,22 +121,24 @@ describe("look-ups", { concurrency: 3 }, () => {
     assert.ok(!rpc.events.some(({ type }) => type === "tool_execution_start"));
   });
 
-  test("a gate holds for a search, a listing, a file and an attachment, and opens no dialog", async (t) => {
+  test("a gate holds, and may ask about a file that is opened but not about those of a search", async (t) => {
     const pi = await setUp(t, { extensions: [root, fixture("gate.ts")] });
     for (const folder of ["private", "ask", "public"]) write(join(pi.cwd, folder, "plan.txt"), `${folder} okapi`);
     const rpc = pi.rpc();
-    for (const [step, result] of [
-      [searchProject("okapi"), /">\npublic\/plan.txt:1: public okapi\n<\/lookup>/],
-      [open("private"), /holds nothing that may be read/],
-      [open("public/../private/plan.txt"), /is blocked by another extension/],
-      [open("ask/plan.txt"), /is blocked by another extension/],
+    const answers = [false, true];
+    const dialogs = rpc.onDialog(() => ({ confirmed: answers.shift() }));
+    for (const [step, result, said] of [
+      [searchProject("okapi"), /^(?![^]*(private|ask) okapi)[^]*public okapi/, /^warning: .*wants your approval/],
+      [open("public/../private/plan.txt"), /is blocked by another extension/, /^info/],
+      [open("ask/plan.txt"), /is blocked by another extension/, /^info/],
+      [open("ask/plan.txt"), /ask okapi/, /^info/],
     ]) {
       pi.provider.script.push(step);
-      await rpc.btw("why?");
+      assert.match((await rpc.btw("why?"))[0], said);
       assert.match(lastResult(pi.provider), result);
     }
     assert.match((await rpc.btw("see @private/plan.txt"))[0], /^error: .*blocked by another extension/);
-    assert.ok(!rpc.events.some(({ method }) => method === "confirm"));
+    assert.equal(dialogs.length, 2);
   });
 
   test("where an extension replaces read, its tool reads and nothing is searched here", async (t) => {

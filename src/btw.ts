@@ -1,6 +1,7 @@
 // The entry that pi loads. Most code is imported on first use, so that pi's start pays for none of it.
 import { type ExtensionAPI, type ExtensionContext, getAgentDir, parseArgs } from "@earendil-works/pi-coding-agent";
 import { addon } from "./pi/addon.ts";
+import { takeInputFirst } from "./pi/internals.ts";
 import { Keyboard } from "./pi/keyboard.ts";
 import type { Part } from "./pi/protocol.ts";
 import type { Session } from "./pi/session.ts";
@@ -56,7 +57,7 @@ export default function btw(pi: ExtensionAPI): void {
   });
 
   // pi knows one spelling of a command, and takes none for one that follows piped input.
-  pi.on("input", async ({ text, images = [] }, ctx) => {
+  const onInput: Parameters<typeof takeInputFirst>[1] = async ({ text, images = [] }, ctx) => {
     const firstPrompt = isFirstInput ? prompts[0] : undefined;
     isFirstInput = false;
     if (!/btw|ｂｔｗ/i.test(text) || !hasAddon()) return undefined;
@@ -67,10 +68,12 @@ export default function btw(pi: ExtensionAPI): void {
     // An error that left this hook would send the text on to the agent.
     await use(ctx, (session) => session.run(args, parts, ctx)).catch(console.error);
     return { action: "handled" };
-  });
+  };
+  pi.on("input", onInput);
 
   pi.on("session_start", async (event, ctx) => {
     isFirstInput = event.reason === "startup";
+    takeInputFirst(ctx, onInput);
     if (ctx.mode !== "tui" || !hasAddon()) return;
     // While a question is being typed there is time to read the conversation and to connect, so that Enter finds
     // both done.

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { assistant, user } from "../support/entries.mjs";
 import { mainJob } from "../support/main-job.mjs";
+import { assertDialogsAreTheUsers, assertOnlyTheChosenRun } from "../support/chosen.mjs";
 import { assertLibraryWorks, project, succeeds, tarballs } from "../support/packed.mjs";
 import { setUp } from "../support/pi.mjs";
 import { startProvider } from "../support/provider.mjs";
@@ -19,6 +20,8 @@ async function assertPiWorks(t, command) {
   assert.deepEqual(await pi.run("-p", "/btw why?"), { stdout: "ok\n", stderr: "", code: 0 });
   await assertNothingLeaks(t, { command, hook: "before_provider_request" });
   await assertNothingLeaks(t, { command, hook: "context", redactorFirst: true });
+  await assertOnlyTheChosenRun(t, { command });
+  await assertDialogsAreTheUsers(t, { command });
   return { side, pi };
 }
 

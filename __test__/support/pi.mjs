@@ -34,7 +34,10 @@ export async function setUp(t, options = {}) {
   };
   write(join(agent, "settings.json"), { ...defaults, ...options.settings });
   write(join(cwd, "Dockerfile"), "FROM node:22.11-alpine3.20\nCOPY . /app\n");
-  if (options.btw !== undefined) write(btwJson, options.btw);
+  // A test's own extensions count as chosen, unless it says otherwise.
+  const isChosen = extensions.length > 1 && typeof options.btw !== "string";
+  const btw = isChosen ? { hooks: true, ...options.btw } : options.btw;
+  if (btw !== undefined) write(btwJson, btw);
   const sessions = join(home, "sessions");
   mkdirSync(sessions);
   if (entries) write(join(sessions, "saved.jsonl"), sessionFile(entries, cwd));
@@ -96,6 +99,17 @@ export async function setUp(t, options = {}) {
         events,
         lines,
         send,
+        /** Answers each dialog with what `answer` gives for it, and collects them. */
+        onDialog(answer) {
+          const dialogs = [];
+          lines.on("line", (json) => {
+            const request = JSON.parse(json);
+            if (!["confirm", "select"].includes(request.method)) return;
+            dialogs.push(request);
+            send({ type: "extension_ui_response", id: request.id, ...answer(request) });
+          });
+          return dialogs;
+        },
         prompt,
         turn: (message) => prompt(message, (event) => event.type === "agent_settled"),
         btw: async (args) => {

@@ -11,8 +11,8 @@ use btw::base::size::Size;
 use btw::context::{Conversation, Query, Shown};
 use btw::lookup::Lookups;
 use btw::lookup::files::Files;
-use btw::lookup::guard::{FileRead, Guard, NoGuard};
-use btw::lookup::project::{Project, Refusal};
+use btw::lookup::guard::{AgentCall, Approval, Guard, Verdict};
+use btw::lookup::project::Project;
 use btw::lookup::source::{Source, cited_in};
 use serde_json::json;
 use tokio::runtime::Runtime;
@@ -85,19 +85,14 @@ struct Witness;
 
 #[async_trait::async_trait]
 impl Guard for Witness {
-    async fn read(&self, files: Vec<FileRead>) -> Result<Vec<std::result::Result<String, Refusal>>> {
+    async fn permit(&self, call: &AgentCall, _: Approval) -> Result<Verdict<()>> {
         let app = TOP.join("app").canonicalize().unwrap();
-        for file in &files {
-            // A replaced tool may be asked for what this disk does not have.
-            let Ok(real) = file.path.canonicalize() else { continue };
+        // A replaced tool may be asked for what this disk does not have.
+        if let Some(real) = call.input["path"].as_str().and_then(|path| app.join(path).canonicalize().ok()) {
             let name = real.strip_prefix(&app).ok().and_then(Path::to_str);
-            assert!(name.is_some_and(|name| is_readable(&name.replace('\\', "/"))), "{:?} is {real:?}", file.path);
+            assert!(name.is_some_and(|name| is_readable(&name.replace('\\', "/"))), "{call:?} is {real:?}");
         }
-        NoGuard.read(files).await
-    }
-
-    async fn filter(&self, text: String) -> Result<String> {
-        Ok(text)
+        Ok(Ok(()))
     }
 }
 

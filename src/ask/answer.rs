@@ -26,6 +26,11 @@ pub enum Progress {
         context: ContextUsed,
         sent: Box<Sent>,
     },
+    /// The names of the other extensions that are run on this question, and of those that are not.
+    Extensions {
+        run: Vec<String>,
+        not_run: Vec<String>,
+    },
     Attached(Vec<Attachment>),
     Warning(String),
     /// A look-up has started.

@@ -23,8 +23,8 @@ const MIN_SUPPLEMENT_TOKENS: usize = 1_000;
 /// What the host knows of the main conversation's requests.
 #[derive(Debug, Default)]
 pub struct MainRequests {
-    /// The host can hand over its transcript.
-    pub can_replay: bool,
+    /// Why its transcript cannot be sent, as a warning for someone who has asked for that.
+    pub cannot_replay: Option<&'static str>,
     pub last: Option<LastRequest>,
 }
 
@@ -94,7 +94,6 @@ pub struct Situation<'a> {
 }
 
 pub const DOES_NOT_FIT: &str = "The full conversation does not fit this model's window, so a snapshot was used.";
-const TOO_OLD: &str = "The full conversation needs pi 0.87 or later, so a snapshot was used.";
 
 impl Situation<'_> {
     pub fn choose(&self, mode: Mode) -> Choice {
@@ -102,7 +101,7 @@ impl Situation<'_> {
             Mode::Fresh => Choice::Nothing,
             Mode::Snapshot => Choice::Snapshot(None),
             Mode::Auto => self.cheap_prefix().map_or(Choice::Snapshot(None), Choice::Prefix),
-            Mode::Full if !self.main.can_replay => Choice::Snapshot(Some(TOO_OLD)),
+            Mode::Full if self.main.cannot_replay.is_some() => Choice::Snapshot(self.main.cannot_replay),
             Mode::Full => self.any_prefix().map_or(Choice::Snapshot(Some(DOES_NOT_FIT)), Choice::Prefix),
         }
     }
@@ -209,7 +208,7 @@ mod tests {
     }
 
     fn choice_in(conversation: &Conversation, mode: Mode, model: Value, last: LastRequest, room: usize) -> Choice {
-        let main = &MainRequests { can_replay: true, last: Some(last) };
+        let main = &MainRequests { cannot_replay: None, last: Some(last) };
         let model = &samples::model_with(model);
         Situation {
             conversation,

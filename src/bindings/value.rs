@@ -14,7 +14,9 @@ use crate::context::{Conversation, Entry, Field};
 const MAX_DEPTH: usize = 32;
 /// Shared references can make a small object an exponentially large tree.
 const MAX_VALUES: usize = 200_000;
-/// Text counts towards that too, so that copying stops after about 100 MB.
+/// A message to the engine can hold a whole conversation, as other extensions' hooks have left it.
+const MAX_MESSAGE_VALUES: usize = 1_000_000;
+/// Text counts towards that too, so that copying stops after about 100 MB, or 500 MB.
 const BYTES_PER_VALUE: usize = 512;
 const LEFT_OUT: &str = "[…]";
 
@@ -59,7 +61,8 @@ impl<'a> Js<'a> {
     }
 
     pub fn parse<T: DeserializeOwned>(&self, name: &str) -> failure::Result<T> {
-        serde_path_to_error::deserialize(self.json()).map_err(|error| {
+        let json = Copier { ancestors: Vec::new(), budget: MAX_MESSAGE_VALUES }.copy(*self);
+        serde_path_to_error::deserialize(json).map_err(|error| {
             let path = error.path().to_string();
             let path = if path == "." { String::new() } else { format!(".{path}") };
             // serde quotes the value that it found, which may be a credential.

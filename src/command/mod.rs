@@ -23,6 +23,8 @@ pub enum Command {
     Open,
     Help,
     Clear,
+    /// Choose the extensions that see side questions.
+    Hooks,
     Ask(Flagged),
     Show(Key),
     /// Without a value, the setting goes back to its default.
@@ -43,6 +45,7 @@ pub fn parse(arguments: &str) -> Result<Command> {
     match (first.as_str(), rest) {
         ("" | "--", "") => return Ok(Command::Open),
         ("clear", "") => return Ok(Command::Clear),
+        ("hooks", "") => return Ok(Command::Hooks),
         (word, "") if HELP_WORDS.contains(&word) => return Ok(Command::Help),
         _ => {}
     }

@@ -29,7 +29,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use entry::{BranchChange, Kind, MAX_ENTRY_BYTES};
-pub use entry::{Entry, Field};
+pub use entry::{Entry, Field, Speaker};
 use index::Index;
 use outline::Age;
 pub use shown::Shown;
@@ -83,6 +83,15 @@ impl Query {
 impl Conversation {
     pub fn entries(&self) -> &[Arc<Entry>] {
         &self.branch
+    }
+
+    /// Another version of this branch. It shares the index, so only the blocks that differ are indexed again.
+    pub fn with_entries(&self, entries: &[Arc<Entry>]) -> Self {
+        let mut other = Self { index: self.index.clone(), ..Self::default() };
+        for entry in entries {
+            other.push(entry.clone());
+        }
+        other
     }
 
     pub fn entry_count(&self) -> usize {

@@ -138,7 +138,9 @@ pub fn items(branch: &[Arc<Entry>], system_prompt: Option<&Entry>) -> Vec<Item> 
     }
     let compaction = latest_compaction(branch);
     let unedited = branch.iter().map(Arc::as_ref).filter(|entry| !edits.contains_key(entry.id.as_str()));
-    let mut builder = Builder { items: instructions(unedited.chain(system_prompt)), ..Builder::default() };
+    // An extension may have taken out of the prompt what the session still holds.
+    let items = if system_prompt.is_some() { instructions(system_prompt.into_iter()) } else { instructions(unedited) };
+    let mut builder = Builder { items, ..Builder::default() };
     for (index, entry) in branch.iter().enumerate() {
         let age = match (&entry.change, &compaction) {
             (BranchChange::Edits { .. }, _) => continue,

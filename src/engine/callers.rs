@@ -27,7 +27,7 @@ impl FrontEnd for Callers {
         step.effects.push(match news {
             News::Progress(Progress::Delta(text)) => Effect::Delta { ticket, text },
             News::Progress(Progress::Warning(text)) => Effect::Warning { ticket, text },
-            News::Progress(_) => return,
+            News::Progress(_) | News::ShowList(..) => return,
             News::Ended(Ok(answer)) => Effect::Answered { ticket, answer },
             News::Ended(Err(failure)) => Effect::Failed { ticket, failure },
         });

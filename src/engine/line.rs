@@ -1,9 +1,12 @@
 //! A running request's line to the engine, and through it to pi: each call of [`Host`] as a message and its reply.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::oneshot;
 
 use super::mailbox::Address;
 use super::requests::{News, RequestId};
@@ -12,10 +15,10 @@ use crate::base::failure::{Code, Failure, Result};
 use crate::base::message::Part;
 use crate::base::model::ModelName;
 use crate::host::facts::Facts;
-use crate::host::hooks::{self, FileResult, Filtered, ToolOutput};
+use crate::host::hooks::{self, Candidate, Changes, Enabled, GateOutcome, Typed};
 use crate::host::through_pi::{StreamEvent, StreamRequest};
 use crate::host::{Host, Reply};
-use crate::lookup::guard::FileRead;
+use crate::lookup::guard::{AgentCall, Approval};
 
 /// The methods of [`Host`] say what each call means. Its reply has the same name.
 #[derive(Debug, PartialEq, Serialize)]
@@ -24,7 +27,6 @@ use crate::lookup::guard::FileRead;
 pub enum HostCall {
     Facts {
         model: Option<ModelName>,
-        runs_hooks: bool,
         /// The question is still being typed, and no credentials will be sent.
         is_preparing: bool,
     },
@@ -35,15 +37,46 @@ pub enum HostCall {
     LoadImage {
         path: PathBuf,
     },
-    Filter {
-        texts: Vec<String>,
-        tool_results: Vec<usize>,
+    Confirm {
+        title: String,
+        message: String,
+        timeout_ms: u32,
     },
-    FilterOutputs {
-        outputs: Vec<ToolOutput>,
+    /// It has no reply.
+    EnableHooks {
+        enabled: Vec<Enabled>,
     },
-    Read {
-        files: Vec<FileRead>,
+    InputHook {
+        extension: String,
+        typed: Typed,
+    },
+    AgentStartHook {
+        extension: String,
+        prompt: String,
+    },
+    MessageEndHooks {
+        #[cfg_attr(test, ts(type = "PiMessage[]"))]
+        messages: Vec<Value>,
+    },
+    ContextHooks {
+        leaf: Option<String>,
+        #[cfg_attr(test, ts(type = "PiMessage[]"))]
+        added: Vec<Value>,
+    },
+    PayloadHooks {
+        #[cfg_attr(test, ts(type = "unknown"))]
+        body: Value,
+    },
+    ToolCallHooks {
+        call: AgentCall,
+        approval: Approval,
+    },
+    ToolResultHooks {
+        call: AgentCall,
+        output: String,
+    },
+    ReplacedRead {
+        call: AgentCall,
     },
 }
 
@@ -55,9 +88,15 @@ pub enum HostReply {
     Stream(StreamEvent),
     WarmUp,
     LoadImage(Option<Part>),
-    Filter(Filtered),
-    FilterOutputs(Vec<Option<String>>),
-    Read(Vec<FileResult>),
+    Confirm(bool),
+    InputHook(Option<Typed>),
+    AgentStartHook,
+    MessageEndHooks(#[cfg_attr(test, ts(type = "unknown[]"))] Vec<Value>),
+    ContextHooks(Changes),
+    PayloadHooks(Vec<String>),
+    ToolCallHooks(GateOutcome),
+    ToolResultHooks(Option<String>),
+    ReplacedRead(Option<String>),
     /// In place of any other reply: a hook threw, or tried to stop the run.
     HookRefused(String),
     /// In place of any other reply: the host could not do what was asked.
@@ -125,8 +164,8 @@ impl Host for Line {
         self.tell(News::Progress(progress));
     }
 
-    fn facts(&self, model: Option<ModelName>, runs_hooks: bool) -> Reply<Box<Facts>> {
-        self.ask(HostCall::Facts { model, runs_hooks, is_preparing: self.is_preparing }, reply!(Facts))
+    fn facts(&self, model: Option<ModelName>) -> Reply<Box<Facts>> {
+        self.ask(HostCall::Facts { model, is_preparing: self.is_preparing }, reply!(Facts))
     }
 
     fn stream(&self, request: StreamRequest) -> UnboundedReceiver<Result<StreamEvent>> {
@@ -141,15 +180,50 @@ impl Host for Line {
         self.ask(HostCall::LoadImage { path: path.into() }, reply!(LoadImage))
     }
 
-    fn filter(&self, texts: Vec<String>, tool_results: Vec<usize>) -> Reply<Filtered> {
-        self.ask(HostCall::Filter { texts, tool_results }, reply!(Filter))
+    fn show_list(&self, candidates: Vec<Candidate>) -> Reply<Option<Vec<Candidate>>> {
+        let (sender, decided) = oneshot::channel();
+        self.tell(News::ShowList(candidates, sender));
+        Box::pin(async move { Ok(decided.await.ok()) })
     }
 
-    fn filter_outputs(&self, outputs: Vec<ToolOutput>) -> Reply<Vec<Option<String>>> {
-        self.ask(HostCall::FilterOutputs { outputs }, reply!(FilterOutputs))
+    fn confirm(&self, title: &str, message: &str, patience: Duration) -> Reply<bool> {
+        let timeout_ms = patience.as_millis() as u32;
+        self.ask(HostCall::Confirm { title: title.into(), message: message.into(), timeout_ms }, reply!(Confirm))
     }
 
-    fn read(&self, files: Vec<FileRead>) -> Reply<Vec<FileResult>> {
-        self.ask(HostCall::Read { files }, reply!(Read))
+    fn enable_hooks(&self, enabled: Vec<Enabled>) {
+        self.call(HostCall::EnableHooks { enabled }, |_| Some(()));
+    }
+
+    fn input_hook(&self, extension: &str, typed: Typed) -> Reply<Option<Typed>> {
+        self.ask(HostCall::InputHook { extension: extension.into(), typed }, reply!(InputHook))
+    }
+
+    fn agent_start_hook(&self, extension: &str, prompt: &str) -> Reply<()> {
+        self.ask(HostCall::AgentStartHook { extension: extension.into(), prompt: prompt.into() }, |_| Some(()))
+    }
+
+    fn message_end_hooks(&self, messages: Vec<Value>) -> Reply<Vec<Value>> {
+        self.ask(HostCall::MessageEndHooks { messages }, reply!(MessageEndHooks))
+    }
+
+    fn context_hooks(&self, leaf: Option<String>, added: Vec<Value>) -> Reply<Changes> {
+        self.ask(HostCall::ContextHooks { leaf, added }, reply!(ContextHooks))
+    }
+
+    fn payload_hooks(&self, body: Value) -> Reply<Vec<String>> {
+        self.ask(HostCall::PayloadHooks { body }, reply!(PayloadHooks))
+    }
+
+    fn tool_call_hooks(&self, call: AgentCall, approval: Approval) -> Reply<GateOutcome> {
+        self.ask(HostCall::ToolCallHooks { call, approval }, reply!(ToolCallHooks))
+    }
+
+    fn tool_result_hooks(&self, call: AgentCall, output: String) -> Reply<Option<String>> {
+        self.ask(HostCall::ToolResultHooks { call, output }, reply!(ToolResultHooks))
+    }
+
+    fn replaced_read(&self, call: AgentCall) -> Reply<Option<String>> {
+        self.ask(HostCall::ReplacedRead { call }, reply!(ReplacedRead))
     }
 }

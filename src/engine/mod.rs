@@ -27,7 +27,7 @@ use requests::{News, RequestId, Requests};
 
 use crate::base::failure::Failure;
 use crate::context::Conversation;
-use crate::host::launch::Shared;
+use crate::host::Shared;
 use crate::host::models::Catalogue;
 use crate::settings::Store;
 use crate::ui::markdown::Ruler;

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use super::mailbox::{Mailbox, Wake};
 use super::panel::listings;
 use super::protocol::{CommandOptions, Effect, Input, Ticket};
-use super::requests::{News, RequestId};
+use super::requests::{HOOKS_REVIEW, News, RequestId};
 use super::turns::{Event, Turns};
 use super::{FrontEnd, Step, commands};
+use crate::ask::Progress;
 use crate::base::failure::{Failure, Result};
 use crate::base::question::Attachment;
 use crate::command::Command;
@@ -28,6 +29,8 @@ pub struct Plain {
     waiting: HashMap<TurnId, Waiting>,
     /// What commands have to say once their work on the disk is done.
     finished: Mailbox<(Ticket, Result<Vec<Output>>)>,
+    /// The `/btw hooks` that is under way.
+    reviewing: Option<Ticket>,
     print_run: PrintRun,
 }
 
@@ -52,10 +55,11 @@ impl Plain {
         Self {
             mode,
             keys,
-            turns: Turns::new(session, store.clone(), wake),
+            turns: Turns::new(session, false, store.clone(), wake),
             store,
             waiting: HashMap::new(),
             finished: Mailbox::new(wake),
+            reviewing: None,
             print_run: PrintRun { prompts, asked: Vec::new(), has_agent_run: false },
         }
     }
@@ -83,6 +87,12 @@ impl Plain {
             Command::Clear => {
                 let delete = self.turns.clear();
                 self.finish_after(ticket, move || delete().map(|()| reporter.message(commands::CLEARED)));
+            }
+            Command::Hooks => {
+                if let Some(earlier) = self.reviewing.replace(ticket) {
+                    self.finish(earlier, Ok(Vec::new()), step);
+                }
+                step.requests.review_hooks(false);
             }
             Command::Show(key) => {
                 let mut more = String::new();
@@ -136,11 +146,24 @@ impl FrontEnd for Plain {
     }
 
     fn hear(&mut self, id: RequestId, news: News, step: &mut Step) {
+        if id == HOOKS_REVIEW {
+            match news {
+                News::Progress(Progress::Warning(text)) => step.output(self.reporter().warning(&text)),
+                News::Ended(said) => {
+                    if let Some(ticket) = self.reviewing.take() {
+                        self.finish(ticket, said.map(|said| self.reporter().message(&said.text)), step);
+                    }
+                }
+                _ => {}
+            }
+            return;
+        }
         if let Some(Waiting { reporter, .. }) = self.waiting.get_mut(&id) {
             let outputs = match &news {
                 News::Progress(progress) => reporter.as_mut().map(|reporter| reporter.progress(progress)),
                 News::Ended(Ok(answer)) => reporter.take().map(|reporter| reporter.answered(answer.clone())),
                 News::Ended(Err(failure)) => reporter.take().map(|reporter| reporter.failed(failure)),
+                News::ShowList(..) => None,
             };
             step.output(outputs.unwrap_or_default());
         }

@@ -5,6 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use tokio::sync::oneshot;
+
 use super::line::{FromRequest, HostReply, Line, OnReply};
 use super::mailbox::{Mailbox, Wake};
 use super::protocol::Effect;
@@ -12,7 +14,9 @@ use crate::ask::{Answer, Progress};
 use crate::base::failure::Result;
 use crate::base::runtime::{self, Task};
 use crate::context::Conversation;
-use crate::host::launch::{self, Asked, Shared};
+use crate::host::Shared;
+use crate::host::hooks::Candidate;
+use crate::host::launch::{self, Asked};
 use crate::thread::Overrides;
 
 /// The front end chooses it: a turn's id, or a ticket. Neither is ever zero.
@@ -20,12 +24,16 @@ pub type RequestId = u32;
 
 /// The request that only prepares for a question that is being typed.
 const PREPARATION: RequestId = 0;
+/// The request of `/btw hooks`. Its answer is what to tell the user.
+pub const HOOKS_REVIEW: RequestId = RequestId::MAX;
 /// While a question is typed, the connection is touched this often: pi's pool drops one that is idle for 4 s.
 const PREPARE_INTERVAL: Duration = Duration::from_secs(3);
 
 /// What a front end hears of a request.
 pub enum News {
     Progress(Progress),
+    /// The user is to tick these extensions. Dropping the sender says that they have left the list.
+    ShowList(Vec<Candidate>, oneshot::Sender<Vec<Candidate>>),
     Ended(Result<Answer>),
 }
 
@@ -75,6 +83,15 @@ impl Requests {
         let line = self.line(id);
         let work = launch::answer(line.clone(), self.shared.clone(), asked);
         self.add(id, runtime::start(work, move |outcome| line.tell(News::Ended(outcome))));
+    }
+
+    pub fn review_hooks(&mut self, is_in_panel: bool) {
+        self.cancel(HOOKS_REVIEW);
+        let line = self.line(HOOKS_REVIEW);
+        let work = launch::review_hooks(line.clone(), self.shared.clone(), is_in_panel);
+        let end =
+            move |said: Result<String>| line.tell(News::Ended(said.map(|text| Answer { text, ..Answer::default() })));
+        self.add(HOOKS_REVIEW, runtime::start(work, end));
     }
 
     /// A question is being typed in a thread with these overrides.
@@ -153,7 +170,11 @@ impl Requests {
     }
 
     pub(super) fn line(&self, request: RequestId) -> Arc<Line> {
-        Arc::new(Line { request, address: self.mailbox.address(), is_preparing: request == PREPARATION })
+        Arc::new(Line {
+            request,
+            address: self.mailbox.address(),
+            is_preparing: [PREPARATION, HOOKS_REVIEW].contains(&request),
+        })
     }
 
     fn add(&mut self, id: RequestId, task: Task) {

@@ -18,6 +18,7 @@ pub struct Turns {
     threads: Threads,
     /// The turns that have a request.
     running: Vec<TurnId>,
+    is_in_panel: bool,
     store: Store,
     session_id: String,
     /// None for a session that cannot be resumed.
@@ -43,7 +44,7 @@ pub enum Event {
 }
 
 impl Turns {
-    pub fn new(session: SessionFacts, store: Store, wake: &Wake) -> Self {
+    pub fn new(session: SessionFacts, is_in_panel: bool, store: Store, wake: &Wake) -> Self {
         let history = session.can_be_resumed.then(|| History::of(store.folder(), &session.id));
         let shelved = shelf::take(&session.id);
         let mailbox = Mailbox::new(wake);
@@ -55,7 +56,7 @@ impl Turns {
         };
         mailbox.post_after(restore, FromDisk::Restored);
         let threads = shelved.unwrap_or_default();
-        Self { threads, running: Vec::new(), store, session_id: session.id, history, mailbox }
+        Self { threads, running: Vec::new(), is_in_panel, store, session_id: session.id, history, mailbox }
     }
 
     pub fn threads(&self) -> &Threads {
@@ -75,7 +76,7 @@ impl Turns {
             (news, _) => match (news, self.threads.turn_mut(id).filter(|turn| turn.is_running())) {
                 (News::Progress(progress), Some(turn)) => turn.progress(progress, now),
                 (News::Ended(outcome), Some(turn)) => turn.end(&outcome, now),
-                (_, None) => {}
+                _ => {}
             },
         }
     }
@@ -112,6 +113,7 @@ impl Turns {
             question: thread.question_of(id).unwrap_or_default(),
             overrides: thread.overrides.clone(),
             may_attach: true,
+            is_in_panel: self.is_in_panel,
             continuation: thread.continuation.clone(),
         };
         requests.start(id, asked);

@@ -6,6 +6,7 @@ use strum::VariantArray;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{Effect, EngineOptions, Input};
+use crate::host::hooks::Hook;
 use crate::host::models::Catalogue;
 use crate::lookup::tools::TOOLS;
 use crate::ui::markdown::Tone;
@@ -44,7 +45,10 @@ fn generated() -> String {
     let tones = serde_json::to_string(Tone::VARIANTS).unwrap();
     let tools: Vec<String> = TOOLS.iter().map(|tool| format!("{:?}", tool.name)).collect();
     let tools = tools.join(" | ");
-    format!("{HEADER}{types}\nexport type ToolName = {tools};\n\nexport const TONES: Tone[] = {tones};\n")
+    let hooks = serde_json::to_string(Hook::VARIANTS).unwrap();
+    format!(
+        "{HEADER}{types}\nexport type ToolName = {tools};\n\nexport const TONES: Tone[] = {tones};\n\nexport const HOOKS: Hook[] = {hooks};\n"
+    )
 }
 
 #[test]

@@ -4,14 +4,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::hooks::{Hooks, ReadTool};
+use super::Host;
 use super::mentions::{Mention, is_image, mentions};
 use crate::base::failure::{Code, Failure, Result};
 use crate::base::message::Part;
 use crate::base::model::Model;
 use crate::base::question::Attachment;
 use crate::lookup::files::{MAX_LISTED, in_time};
-use crate::lookup::guard::{FileContent, FileRead, Guard};
+use crate::lookup::guard::{AgentCall, Approval, Guard, Verdict};
 use crate::lookup::project::{Refusal, read_text};
 
 const MAX_ATTACHMENTS: usize = 10;
@@ -26,11 +26,19 @@ enum OnDisk {
     Image,
 }
 
-pub async fn load(question: &str, project: &Path, hooks: &Hooks) -> Result<Vec<Attachment>> {
+/// Where attachments are read from, and through what.
+pub struct Reader<'a> {
+    pub host: &'a dyn Host,
+    pub guard: &'a (dyn Guard + 'static),
+    pub project: &'a Path,
+    pub is_read_replaced: bool,
+}
+
+pub async fn load(question: &str, from: &Reader<'_>) -> Result<Vec<Attachment>> {
     if !question.contains(['@', '/', '\\']) {
         return Ok(Vec::new());
     }
-    let (question, project) = (question.to_owned(), project.to_owned());
+    let (question, project) = (question.to_owned(), from.project.to_owned());
     let slow = || Failure::invalid("The disk did not answer in time, so nothing was attached or sent.");
     let mentions = in_time(move || mentions(&question, &project)).await.ok_or_else(slow)?;
     if mentions.len() > MAX_ATTACHMENTS {
@@ -38,7 +46,7 @@ pub async fn load(question: &str, project: &Path, hooks: &Hooks) -> Result<Vec<A
     }
     let mut attachments = Vec::new();
     for mention in mentions {
-        let content = content_of(&mention, hooks).await?.map_err(|refusal| {
+        let content = content_of(&mention, from).await?.map_err(|refusal| {
             Failure::invalid(format!(
                 "{} {refusal}, so nothing was sent. In backticks, it is only words.",
                 mention.name
@@ -69,25 +77,33 @@ pub fn check(attachments: &[Attachment], model: &Model, blocks_images: bool) -> 
     Ok(())
 }
 
-async fn content_of(mention: &Mention, hooks: &Hooks) -> Result<std::result::Result<Part, Refusal>> {
+async fn content_of(mention: &Mention, from: &Reader<'_>) -> Result<Verdict<Part>> {
+    let Reader { host, guard, project, is_read_replaced } = *from;
     let path = mention.path.clone();
-    let guarded = async |content| {
-        Ok::<_, Failure>(hooks.read(vec![FileRead { path: mention.path.clone(), content }]).await?.remove(0))
-    };
     let on_disk = in_time(move || look_at(path)).await.unwrap_or_else(|| Err("could not be read in time".into()));
+    let name = mention.path.strip_prefix(project).unwrap_or(&mention.path).components().collect::<PathBuf>();
+    let name = name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    let call = match on_disk {
+        Ok(OnDisk::Listing(_)) => AgentCall::list(&name),
+        Err(refusal) if !is_read_replaced => return Ok(Err(refusal)),
+        _ => AgentCall::read(&name),
+    };
+    if let Err(refusal) = guard.permit(&call, Approval::Ask).await? {
+        return Ok(Err(refusal));
+    }
     let text = match on_disk {
         Ok(OnDisk::Image) => {
-            return match guarded(FileContent::None).await? {
-                Ok(_) => image(&mention.path, hooks).await,
-                Err(refusal) => Ok(Err(refusal)),
-            };
+            return Ok(host.load_image(&mention.path).await?.ok_or_else(|| "is not an image that pi can send".into()));
         }
-        Ok(OnDisk::Listing(names)) => return Ok(guarded(FileContent::None).await?.map(|_| Part::text(names))),
-        _ if hooks.facts.read == ReadTool::Replaced => guarded(FileContent::FromTool { offset: 1 }).await?,
-        Ok(OnDisk::Text(text)) => guarded(FileContent::Text { text }).await?,
+        Ok(OnDisk::Listing(names)) => Ok(names),
+        Ok(OnDisk::Text(text)) if !is_read_replaced => Ok(text),
+        _ => guard.read_with_tool(&call).await?,
+    };
+    let screened = match text {
+        Ok(text) => guard.screen_one(call, text).await?,
         Err(refusal) => Err(refusal),
     };
-    Ok(text.and_then(|text| cut(text, mention)).map(Part::text))
+    Ok(screened.and_then(|text| cut(text, mention)).map(Part::text))
 }
 
 fn look_at(path: PathBuf) -> std::result::Result<OnDisk, Refusal> {
@@ -124,8 +140,4 @@ fn cut(text: String, mention: &Mention) -> std::result::Result<String, Refusal> 
     } else {
         Ok(wanted.join("\n"))
     }
-}
-
-async fn image(path: &Path, hooks: &Hooks) -> Result<std::result::Result<Part, Refusal>> {
-    Ok(hooks.host.load_image(path).await?.ok_or_else(|| "is not an image that pi can send".into()))
 }

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::hooks::HookFacts;
+use super::hooks::Extension;
 use super::route::RouteFacts;
 use crate::ask::Auth;
 use crate::ask::choice::LastRequest;
@@ -22,9 +22,13 @@ pub struct Facts {
     pub idle_timeout_ms: Option<u32>,
     /// pi's `images.blockImages`.
     pub blocks_images: bool,
-    /// Null when they cannot be reached.
-    pub hooks: Option<HookFacts>,
-    pub system_prompt: String,
+    /// pi can show the user a dialog.
+    pub has_ui: bool,
+    /// The other extensions, in the order in which they run. Null when they are out of reach.
+    pub extensions: Option<Vec<Extension>>,
+    /// The agent has a `read` tool.
+    pub can_read: bool,
+    pub system_prompt: SystemPrompt,
     pub last_request: Option<LastRequest>,
     /// The reply that the main agent is streaming.
     #[cfg_attr(test, ts(type = "PiMessage | null"))]
@@ -53,9 +57,22 @@ pub struct FoundModel {
 pub struct RunningTool {
     pub call_id: String,
     pub name: String,
+    #[cfg_attr(test, ts(type = "unknown"))]
+    pub input: Value,
     pub output: String,
     pub running_seconds: f64,
     pub silent_seconds: f64,
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct SystemPrompt {
+    pub text: String,
+    /// It is that of the agent's latest run, so the `before_agent_start` hooks have had their say on it.
+    pub was_sent: bool,
+    /// One of those hooks replaced it.
+    pub is_replaced: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -112,7 +129,7 @@ impl Facts {
 impl RunningTool {
     /// The entry that it will become.
     pub fn as_entry(&self) -> Entry {
-        let Self { call_id, name, output, running_seconds, silent_seconds } = self;
+        let Self { call_id, name, output, running_seconds, silent_seconds, .. } = self;
         let content =
             format!("{}\n(started {running_seconds:.0} s ago; no output for {silent_seconds:.0} s)", output.trim_end());
         entry_of(&json!({ "role": "toolResult", "toolCallId": call_id, "toolName": name, "content": content }))

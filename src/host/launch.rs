@@ -1,19 +1,18 @@
 //! The background task of a request: from pi's facts to a job for [`ask`], by way of other extensions' hooks.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use reqwest::Url;
-use tokio::sync::Mutex;
 
 use super::answerer::{self, EarlyFacts};
 use super::facts::{Facts, FoundModel};
-use super::hooks::{self, FilteredBranch, HookFacts, Hooks, Material, ReadTool};
+use super::hooks::consent::{self, Reach};
+use super::hooks::{self, Enabled, Hook, Hooks, Loaded, Material};
 use super::through_pi::ThroughPi;
-use super::{Host, attach, route};
+use super::{Host, Shared, attach, route};
 use crate::ask::choice::MainRequests;
 use crate::ask::transport::Transport;
-use crate::ask::{self, Answer, Background, Continuation, Job, Lessons, Progress, Session, Target, Transports};
+use crate::ask::{self, Answer, Background, Continuation, Job, Progress, Session, Target, Transports};
 use crate::base::failure::Result;
 use crate::base::model::ModelName;
 use crate::base::question::{Mode, Question};
@@ -23,26 +22,14 @@ use crate::http::{self, Direct};
 use crate::lookup::Lookups;
 use crate::lookup::files::{Files, in_time};
 use crate::lookup::project::Project;
-use crate::settings::{self, Settings, Store};
+use crate::settings::{HookChoice, LookupScope, Settings};
 use crate::thread::{OTHER_BRANCH, Overrides};
 
-/// Less than this is filtered with the question in no time, and needs no pass of its own. Hooks may count passes.
-const MIN_BACKLOG_CHARS: usize = 100_000;
-
-/// What all of a session's questions share. A clone shares it too.
-#[derive(Clone)]
-pub struct Shared {
-    pub store: Store,
-    pub cwd: PathBuf,
-    filtered: Arc<Mutex<FilteredBranch>>,
-    lessons: Lessons,
-}
-
-impl Shared {
-    pub fn new(store: Store, cwd: PathBuf) -> Self {
-        Self { store, cwd, filtered: Arc::default(), lessons: Lessons::default() }
-    }
-}
+const PI_TOO_OLD: &str = "The full conversation needs pi 0.87 or later, so a snapshot was used.";
+const NOTHING_SENT_YET: &str =
+    "Another extension may change the system prompt, and pi has sent none yet, so a snapshot was used.";
+const INSTRUCTIONS_WITHHELD: &str =
+    "(The project's instructions are not shown: an extension may change them, and the agent has not been run yet.)";
 
 /// A question as a thread or an extension asks it.
 #[derive(Default)]
@@ -51,6 +38,7 @@ pub struct Asked {
     pub overrides: Overrides,
     /// Only a question that the user typed attaches what it names. An extension's may quote any text.
     pub may_attach: bool,
+    pub is_in_panel: bool,
     pub continuation: Option<Arc<Continuation>>,
 }
 
@@ -59,10 +47,27 @@ pub fn answer(host: Arc<dyn Host>, shared: Shared, asked: Asked) -> impl Future<
     async move { launch.await?.answer(asked).await }
 }
 
-/// Does, while a question is typed, all that does not depend on it.
+/// Does, while a question is typed, all that depends neither on it nor on any other extension.
 pub fn prepare(host: Arc<dyn Host>, shared: Shared, overrides: Overrides) -> impl Future<Output = Result<()>> {
     let launch = Launch::start(host, shared, overrides);
     async move { launch.await?.prepare().await }
+}
+
+/// `/btw hooks`. Gives what to tell the user.
+pub async fn review_hooks(host: Arc<dyn Host>, shared: Shared, is_in_panel: bool) -> Result<String> {
+    let facts = host.facts(None).await?;
+    let loaded = shared.identify(&facts.extensions.unwrap_or_default()).await;
+    let store = shared.store.clone();
+    after_earlier_work(move || Ok(store.read())).await?;
+    consent::review(host.as_ref(), reach(is_in_panel, facts.has_ui), &loaded, &shared.store).await
+}
+
+fn reach(is_in_panel: bool, has_ui: bool) -> Reach {
+    match (is_in_panel, has_ui) {
+        (true, _) => Reach::Panel,
+        (false, true) => Reach::Dialog,
+        (false, false) => Reach::Nobody,
+    }
 }
 
 fn overridden(mut settings: Settings, overrides: &Overrides) -> Settings {
@@ -77,13 +82,14 @@ struct Launch {
     shared: Shared,
     facts: Facts,
     found: FoundModel,
+    loaded: Loaded,
     /// btw.json, with the overrides applied.
     settings: Settings,
 }
 
 impl Launch {
     fn start(host: Arc<dyn Host>, shared: Shared, overrides: Overrides) -> impl Future<Output = Result<Self>> {
-        let early = EarlyFacts::ask(host.as_ref(), overridden(shared.store.last_read(), &overrides));
+        let early = EarlyFacts::ask(host.as_ref(), overridden(shared.store.last_read(), &overrides).model);
         async move {
             let store = shared.store.clone();
             let settings = overridden(after_earlier_work(move || Ok(store.read())).await?, &overrides);
@@ -92,37 +98,49 @@ impl Launch {
             }
             let (found, facts) = answerer::find(host.as_ref(), early, &settings, overrides.model.is_some()).await?;
             facts.conversation.check_limits()?;
+            if facts.extensions.is_none() && settings.hooks != HookChoice::None {
+                let mut failure = hooks::refused("This version of pi keeps other extensions' hooks out of reach");
+                failure.message += r#" "hooks": false in btw.json runs none."#;
+                return Err(failure);
+            }
+            let loaded = shared.identify(facts.extensions.as_deref().unwrap_or_default()).await;
             let leaf = facts.conversation.leaf_id().map(Into::into);
             host.report(Progress::Started { model: found.model.label(), leaf });
-            Ok(Self { host, shared, facts, found, settings })
+            Ok(Self { host, shared, facts, found, loaded, settings })
         }
     }
 
-    async fn answer(mut self, Asked { mut question, may_attach, continuation, .. }: Asked) -> Result<Answer> {
+    async fn answer(
+        mut self,
+        Asked { mut question, may_attach, is_in_panel, continuation, .. }: Asked,
+    ) -> Result<Answer> {
         question.check()?;
         for earlier in &mut question.history {
             if earlier.leaf.as_ref().is_some_and(|leaf| !self.facts.conversation.contains(leaf)) {
                 earlier.answer.extend(["\n\n", OTHER_BRANCH]);
             }
         }
-        let hooks = self.hooks()?;
+        let enabled = self.choose_hooks(is_in_panel).await?;
+        let hooks = Arc::new(Hooks::enable(self.host.clone(), enabled.clone(), self.found.model.clone()));
         if may_attach {
-            let attachments = attach::load(&question.text, &self.shared.cwd, &hooks).await?;
-            self.host.report(Progress::Attached(attachments.clone()));
-            for attachment in attachments {
-                question.attach(attachment);
-            }
+            self.attach(&mut question, &hooks).await?;
         }
         attach::check(&question.attachments, &self.found.model, self.facts.blocks_images)?;
-        let (generation, material) = self.filtered_material(&hooks, question).await?;
+
+        if self.settings.context != Mode::Fresh {
+            hooks.filter_running(&mut self.facts.running_tools).await?;
+        }
+        let mut filtered = self.shared.filtered.lock().await;
+        let material = filtered.filter(&hooks, self.material(question, &enabled)).await?;
         let question = material.question.clone();
-        let session = Session { generation, continuation, ..self.session(&hooks.facts, material) };
+        let session = Session { generation: filtered.generation(), continuation, ..self.session(&enabled, material) };
+        drop(filtered);
 
         let target = self.target();
         let job = Job {
             question,
             transports: Transports {
-                direct: self.direct(&target, &hooks.facts),
+                direct: self.direct(&target, &enabled),
                 pi: Some(Box::new(ThroughPi(self.host.clone()))),
             },
             target,
@@ -133,13 +151,14 @@ impl Launch {
         ask::complete(job, &|progress| self.host.report(progress)).await
     }
 
-    async fn prepare(mut self) -> Result<()> {
-        let hooks = self.hooks()?;
+    async fn prepare(self) -> Result<()> {
+        let enabled = self.loaded.enabled(&self.settings.hooks);
         let target = self.target();
-        let material = self.material(Question::default());
-        let goes_direct = self.direct(&target, &hooks.facts).is_some()
+        let session = self.session(&enabled, self.material(Question::default(), &enabled));
+        let (conversation, query) = (session.conversation.clone(), session.query.clone());
+        let goes_direct = self.direct(&target, &enabled).is_some()
             && !self.shared.lessons.about(&target.model.label()).needs_pi
-            && !ask::would_use_prefix(target.clone(), self.session(&hooks.facts, material), &self.shared.lessons);
+            && !ask::would_use_prefix(target.clone(), session, &self.shared.lessons);
         let origin =
             Url::parse(target.base_url()).ok().and_then(|url| route::origin_to_warm_up(&url, &self.found.route));
         if goes_direct && let Some(origin) = origin {
@@ -148,78 +167,93 @@ impl Launch {
         } else if !goes_direct && route::is_sent_by_fetch(&target, &self.found.route) {
             self.host.warm_up(origin).await?;
         }
-
-        let is_worth_a_pass = self.shared.filtered.lock().await.backlog(&self.facts.conversation) >= MIN_BACKLOG_CHARS;
-        if hooks.facts.filters_text() && !is_worth_a_pass {
-            return Ok(());
+        // The filtered branch shares this index. Once it has taken that over, it is left to keep it.
+        if self.shared.filtered.lock().await.is_empty() {
+            blocking(move || conversation.prepare(&query)).await;
         }
-        self.facts.streaming = None;
-        self.facts.running_tools.clear();
-        let (_, material) = self.filtered_material(&hooks, Question::default()).await?;
-        let Session { conversation, query, .. } = self.session(&hooks.facts, material);
-        blocking(move || conversation.prepare(&query)).await;
         Ok(())
     }
 
-    fn hooks(&self) -> Result<Hooks> {
-        let facts = match (&self.facts.hooks, self.settings.hooks) {
-            (Some(facts), true) => facts.clone(),
-            (None, true) => {
-                return Err(hooks::refused("This version of pi keeps other extensions' hooks out of reach"));
-            }
-            (Some(facts), false) => HookFacts { read: facts.read, ..HookFacts::default() },
-            (None, false) => HookFacts::default(),
+    async fn choose_hooks(&self, is_in_panel: bool) -> Result<Vec<Enabled>> {
+        let mut choice = self.settings.hooks.clone();
+        if !self.loaded.undecided(&choice).is_empty() {
+            let _turn = self.shared.consent.lock().await;
+            let reach = reach(is_in_panel, self.facts.has_ui);
+            choice = consent::decide(self.host.as_ref(), reach, &self.loaded, &self.shared.store).await?;
+        }
+        let enabled = self.loaded.enabled(&choice);
+        let (run, not_run) = self.loaded.names(&enabled);
+        self.host.report(Progress::Extensions { run, not_run });
+        Ok(enabled)
+    }
+
+    async fn attach(&self, question: &mut Question, hooks: &Arc<Hooks>) -> Result<()> {
+        let from = attach::Reader {
+            host: self.host.as_ref(),
+            guard: hooks.as_ref(),
+            project: &self.shared.cwd,
+            is_read_replaced: self.is_read_replaced(),
         };
-        Ok(Hooks { host: self.host.clone(), facts })
+        let attachments = attach::load(&question.text, &from).await?;
+        self.host.report(Progress::Attached(attachments.clone()));
+        for attachment in attachments {
+            question.attach(attachment);
+        }
+        Ok(())
     }
 
-    async fn filtered_material(&mut self, hooks: &Hooks, question: Question) -> Result<(u64, Material)> {
-        let model = self.found.model.label();
+    fn material(&self, question: Question, enabled: &[Enabled]) -> Material {
         if self.settings.context == Mode::Fresh {
-            let material = Material { question, ..Material::default() };
-            if !hooks.facts.filters_text() {
-                return Ok((0, material));
-            }
-            return Ok((0, FilteredBranch::default().filter(hooks, &model, material).await?));
+            return Material { question, ..Material::default() };
         }
-        hooks.filter_running(&mut self.facts.running_tools).await?;
-        let material = self.material(question);
-        if !hooks.facts.filters_text() {
-            return Ok((0, material));
-        }
-        let mut filtered = self.shared.filtered.lock().await;
-        let material = filtered.filter(hooks, &model, material).await?;
-        Ok((filtered.generation, material))
-    }
-
-    fn material(&self, question: Question) -> Material {
+        let is_withheld = self.is_prompt_unknown(enabled);
+        let prompt = &self.facts.system_prompt;
         Material {
-            conversation: self.facts.conversation.clone(),
+            conversation: Some(self.facts.conversation.clone()),
             question,
-            system_prompt: self.facts.system_prompt.clone(),
+            system_prompt: if is_withheld { INSTRUCTIONS_WITHHELD.into() } else { prompt.text.clone() },
+            is_prompt_replaced: is_withheld || prompt.is_replaced,
             streaming: self.facts.streaming_entry(),
             running: self.facts.running_tools.iter().map(|tool| tool.as_entry()).collect(),
         }
     }
 
-    fn session(&self, hooks: &HookFacts, material: Material) -> Session {
-        let mut last = self.facts.last_request.clone().filter(|_| !hooks.changes_requests_unseen());
-        if hooks.filters_text() {
-            // What the hooks let through for one model, they may not for another.
-            last.take_if(|last| last.model != self.found.model.label());
-        }
+    /// A `before_agent_start` hook can hide part of the system prompt, and is not run to find out: a gate notes
+    /// there that it has taken tools from the agent, and would not do so again.
+    fn is_prompt_unknown(&self, enabled: &[Enabled]) -> bool {
+        !self.facts.system_prompt.was_sent
+            && enabled.iter().any(|file| !file.is_built_in && file.has(Hook::BeforeAgentStart))
+    }
+
+    fn session(&self, enabled: &[Enabled], material: Material) -> Session {
+        let filters_requests = enabled.iter().any(Enabled::filters_requests);
+        // The main request that /btw saw may not be the one that was sent.
+        let is_changed_unseen =
+            self.loaded.0.iter().any(|(file, _)| file.is_after_btw && file.has(Hook::ContextWithSystem));
+        let mut last = self.facts.last_request.clone().filter(|_| !is_changed_unseen);
+        // What the hooks let through for one model, they may not for another.
+        last.take_if(|last| filters_requests && last.model != self.found.model.label());
         if let Some(last) = &mut last {
             // The reply came after the context hooks had run, so it goes as filtered text.
-            last.answered &= !hooks.filters_text();
+            last.answered &= !filters_requests;
         }
+        let cannot_replay = match self.facts.pi_version.can_replay() {
+            false => Some(PI_TOO_OLD),
+            true => self.is_prompt_unknown(enabled).then_some(NOTHING_SENT_YET),
+        };
         let query = Query {
             system_prompt: Some(material.system_prompt),
             cwd: Some(self.shared.cwd.to_string_lossy().into()),
             in_flight: material.streaming.into_iter().chain(material.running).collect(),
             ..Query::of(&material.question)
         };
-        let main = MainRequests { can_replay: self.facts.pi_version.can_replay(), last };
-        Session { conversation: material.conversation, query, mode: self.settings.context, main, ..Session::default() }
+        Session {
+            conversation: material.conversation.unwrap_or_default(),
+            query,
+            mode: self.settings.context,
+            main: MainRequests { cannot_replay, last },
+            ..Session::default()
+        }
     }
 
     fn target(&self) -> Target {
@@ -232,26 +266,31 @@ impl Launch {
         }
     }
 
-    fn direct(&self, target: &Target, hooks: &HookFacts) -> Option<Box<dyn Transport>> {
-        let wire =
-            route::direct(target, &self.found.route, &self.facts.pi_version).filter(|_| !hooks.shapes_requests())?;
+    fn direct(&self, target: &Target, enabled: &[Enabled]) -> Option<Box<dyn Transport>> {
+        // Only pi can show these hooks a request.
+        let is_shaped =
+            enabled.iter().any(|file| file.has(Hook::BeforeProviderRequest) || file.has(Hook::BeforeProviderHeaders));
+        let wire = route::direct(target, &self.found.route, &self.facts.pi_version).filter(|_| !is_shaped)?;
         Some(Box::new(Direct::new(wire)))
     }
 
-    async fn lookups(&self, session: &Session, hooks: Hooks) -> Option<Lookups> {
-        if self.settings.context == Mode::Fresh || self.settings.lookups == settings::LookupScope::Off {
+    /// The agent's `read` is how files are read at all, so it is used even where no hook is run. Only an extension
+    /// that is off by name is kept from it.
+    fn is_read_replaced(&self) -> bool {
+        let choice = self.shared.store.last_read().hooks;
+        let is_used = |name: &str| choice == HookChoice::None || choice.about(name) != Some(false);
+        self.loaded.0.iter().any(|(file, identity)| file.replaces_read && is_used(&identity.name))
+    }
+
+    async fn lookups(&self, session: &Session, hooks: Arc<Hooks>) -> Option<Lookups> {
+        if self.settings.context == Mode::Fresh || self.settings.lookups == LookupScope::Off {
             return None;
         }
-        let read = hooks.facts.read;
         let mut files = None;
-        if self.settings.lookups == settings::LookupScope::Project && read != ReadTool::None {
+        if self.settings.lookups == LookupScope::Project && self.facts.can_read {
             let cwd = self.shared.cwd.clone();
             let project = in_time(move || Project::at(&cwd).ok()).await.flatten();
-            files = project.map(|project| Files {
-                project,
-                are_remote: read == ReadTool::Replaced,
-                guard: Arc::new(hooks),
-            });
+            files = project.map(|project| Files { project, are_remote: self.is_read_replaced(), guard: hooks });
         }
         Some(Lookups { conversation: session.conversation.clone(), query: session.query.clone(), files })
     }

@@ -1,10 +1,9 @@
 //! The project's two look-ups. A file passes the guard whole, and only then is it cut to the lines that are shown.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Findings;
-use super::guard::{FileContent, FileRead, Guard};
+use super::guard::{AgentCall, Approval, Guard};
 use super::project::{Project, Refusal, read_text};
 use super::search::{Found, Hit, TIME_LIMIT, Words, search};
 use super::source::{Lines, Source};
@@ -21,7 +20,6 @@ const MAX_MATCH_BYTES: usize = 240;
 const MAX_LINE_BYTES: usize = 2000;
 /// A line that was asked for is seldom the first of what explains it.
 const LINES_BEFORE: usize = 10;
-/// Each name is put to other extensions' hooks.
 pub const MAX_LISTED: usize = 200;
 
 pub struct Files {
@@ -37,15 +35,27 @@ impl Files {
         if words.is_empty() {
             return Ok(Findings::note("The query has no words."));
         }
+        let grep = AgentCall::new("grep", serde_json::json!({ "pattern": query }));
+        if let Err(refusal) = self.guard.permit(&grep, Approval::Ask).await? {
+            return Ok(Findings::note(&format!("The search {refusal}.")));
+        }
         let found = search(&self.project, &words, TIME_LIMIT).await;
         let best = &found.hits[..found.hits.len().min(MAX_FILES)];
-        let Some(reads) = self.read_hits(best).await else { return Ok(Findings::note("The disk is too slow.")) };
-        let (hits, reads): (Vec<&Hit>, Vec<FileRead>) =
-            best.iter().zip(reads).filter_map(|(hit, read)| Some((hit, read?))).unzip();
+        let Some(texts) = self.read_hits(best).await else { return Ok(Findings::note("The disk is too slow.")) };
+        let (mut hits, mut reads) = (Vec::new(), Vec::new());
+        for (hit, text) in best.iter().zip(texts) {
+            let read = AgentCall::read(&hit.name);
+            if let Some(text) = text
+                && self.guard.permit(&read, Approval::CountsAsNo).await?.is_ok()
+            {
+                hits.push(hit);
+                reads.push((read, text));
+            }
+        }
 
         let mut findings = Findings::default();
         let mut is_all = found.hits.len() <= MAX_FILES;
-        for (hit, text) in hits.into_iter().zip(self.guard.read(reads).await?) {
+        for (hit, text) in hits.into_iter().zip(self.guard.screen(reads).await?) {
             let Ok(text) = text else { continue };
             let lines = best_lines(&text, &words, &found);
             let shown: String = match lines.as_slice() {
@@ -60,6 +70,7 @@ impl Files {
             findings.text.push_str(&shown);
             findings.sources.push(Source::file(&hit.name, lines.first().map(|(number, _)| *number)));
         }
+        findings.text = self.guard.screen_one(grep, findings.text).await?.unwrap_or_default();
         if found.stopped_early {
             findings.text +=
                 &format!("The search stopped early, after {} s; not every file was searched.", TIME_LIMIT.as_secs());
@@ -84,13 +95,27 @@ impl Files {
             Some(Lines { first, last: Some(_) }) => first,
             Some(Lines { first, last: None }) => first.saturating_sub(LINES_BEFORE).max(1),
         };
-        let content = match content {
-            Opened::Folder(names) => return self.list(names, limit).await,
-            Opened::File(text) => FileContent::Text { text },
-            Opened::Remote => FileContent::FromTool { offset: first },
+        let mut read = AgentCall::read(&name);
+        let local = match content {
+            Opened::Folder(names) => return self.list(&name, names, limit).await,
+            Opened::File(text) => Some(text),
+            Opened::Remote => {
+                read.input["offset"] = first.into();
+                None
+            }
         };
-        let text = match self.guard.read(vec![FileRead { path: self.project.path_of(&name), content }]).await?.remove(0)
-        {
+        if let Err(refusal) = self.guard.permit(&read, Approval::Ask).await? {
+            return refused(refusal);
+        }
+        let text = match local {
+            Some(text) => Ok(text),
+            None => self.guard.read_with_tool(&read).await?,
+        };
+        let text = match text {
+            Ok(text) => self.guard.screen_one(read, text).await?,
+            Err(refusal) => Err(refusal),
+        };
+        let text = match text {
             Ok(text) => text,
             Err(refusal) => return refused(refusal),
         };
@@ -113,13 +138,13 @@ impl Files {
         Ok(Findings { text: shown, sources: vec![Source::file(&name, lines.map(|lines| lines.first))] })
     }
 
-    async fn list(&self, names: Vec<String>, limit: Size) -> Result<Findings> {
-        let listed = &names[..names.len().min(MAX_LISTED)];
-        let reads = listed.iter().map(|name| FileRead { path: self.project.path_of(name), content: FileContent::None });
-        let verdicts = self.guard.read(reads.collect()).await?;
-        let allowed: Vec<&str> =
-            listed.iter().zip(verdicts).filter(|(_, verdict)| verdict.is_ok()).map(|(name, _)| name.as_str()).collect();
-        let all = self.guard.filter(allowed.join("\n")).await?;
+    async fn list(&self, folder: &str, names: Vec<String>, limit: Size) -> Result<Findings> {
+        let call = AgentCall::list(folder);
+        if let Err(refusal) = self.guard.permit(&call, Approval::Ask).await? {
+            return Ok(Findings::note(&format!("{folder} {refusal}.")));
+        }
+        let all =
+            self.guard.screen_one(call, names[..names.len().min(MAX_LISTED)].join("\n")).await?.unwrap_or_default();
         let mut text = String::new();
         for name in all.lines() {
             if (Size::of(&text) + Size::of(name)).fits(limit) {
@@ -133,10 +158,9 @@ impl Files {
     }
 
     /// None for a file that turns out not to be text.
-    async fn read_hits(&self, hits: &[Hit]) -> Option<Vec<Option<FileRead>>> {
+    async fn read_hits(&self, hits: &[Hit]) -> Option<Vec<Option<String>>> {
         let paths: Vec<_> = hits.iter().map(|hit| self.project.path_of(&hit.name)).collect();
-        let read = |path: PathBuf| Some(FileRead { content: FileContent::Text { text: read_text(&path).ok()? }, path });
-        in_time(move || paths.into_iter().map(read).collect()).await
+        in_time(move || paths.iter().map(|path| read_text(path).ok()).collect()).await
     }
 }
 

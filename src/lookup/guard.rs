@@ -1,54 +1,76 @@
 //! Whatever stands between a file and the main agent stands between it and the model too.
 
-use std::path::PathBuf;
-
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::project::Refusal;
 use crate::base::failure::Result;
 
+/// A look-up as a call to one of the agent's tools, which is the form that other extensions understand.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct FileRead {
-    pub path: PathBuf,
-    pub content: FileContent,
+#[serde(rename_all = "camelCase")]
+pub struct AgentCall {
+    pub tool_name: String,
+    /// No call of the agent's has this id.
+    pub tool_call_id: String,
+    #[cfg_attr(test, ts(type = "Record<string, unknown>"))]
+    pub input: Value,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+impl AgentCall {
+    pub fn new(tool_name: &str, input: Value) -> Self {
+        Self { tool_name: tool_name.into(), tool_call_id: format!("btw-{:016x}", fastrand::u64(..)), input }
+    }
+
+    pub fn read(path: &str) -> Self {
+        Self::new("read", json!({ "path": path }))
+    }
+
+    pub fn list(path: &str) -> Self {
+        Self::new("ls", json!({ "path": if path.is_empty() { "." } else { path } }))
+    }
+}
+
+/// What happens when a gate wants the user's approval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(tag = "type", rename_all = "camelCase")]
-pub enum FileContent {
-    /// Only its name is to be shown.
-    None,
-    /// Its whole text, from the local disk.
-    Text { text: String },
-    /// It is to be read by the extension that has replaced pi's `read`.
-    FromTool { offset: usize },
+#[serde(rename_all = "camelCase")]
+pub enum Approval {
+    Ask,
+    /// One look-up touches many files, and nobody wants a dialog for each.
+    CountsAsNo,
 }
 
+/// A value, or why the model may not have it.
+pub type Verdict<T> = std::result::Result<T, Refusal>;
+
+/// Its methods fail only where the question must stop, as when a hook throws.
 #[async_trait::async_trait]
 pub trait Guard: Send + Sync {
-    /// For each file, what the agent would get from reading it.
-    async fn read(&self, files: Vec<FileRead>) -> Result<Vec<std::result::Result<String, Refusal>>>;
+    /// Whether the agent would be allowed to make this call.
+    async fn permit(&self, _call: &AgentCall, _approval: Approval) -> Result<Verdict<()>> {
+        Ok(Ok(()))
+    }
 
-    /// A text that is no file's, as a main request would send it.
-    async fn filter(&self, text: String) -> Result<String>;
+    /// For each permitted call and its whole output, what a main request would hold of that output.
+    async fn screen(&self, outputs: Vec<(AgentCall, String)>) -> Result<Vec<Verdict<String>>> {
+        Ok(outputs.into_iter().map(|(_, text)| Ok(text)).collect())
+    }
+
+    /// Runs a permitted `read` with the tool that an extension has put in the place of pi's.
+    async fn read_with_tool(&self, _call: &AgentCall) -> Result<Verdict<String>> {
+        Ok(Err("could not be read".into()))
+    }
 }
 
-/// Outside pi.
+impl dyn Guard {
+    pub async fn screen_one(&self, call: AgentCall, text: String) -> Result<Verdict<String>> {
+        Ok(self.screen(vec![(call, text)]).await?.remove(0))
+    }
+}
+
+/// Outside pi, nothing is held back.
 pub struct NoGuard;
 
-#[async_trait::async_trait]
-impl Guard for NoGuard {
-    async fn read(&self, files: Vec<FileRead>) -> Result<Vec<std::result::Result<String, Refusal>>> {
-        let text = |file: FileRead| match file.content {
-            FileContent::Text { text } => Ok(text),
-            FileContent::None | FileContent::FromTool { .. } => Ok(String::new()),
-        };
-        Ok(files.into_iter().map(text).collect())
-    }
-
-    async fn filter(&self, text: String) -> Result<String> {
-        Ok(text)
-    }
-}
+impl Guard for NoGuard {}

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::guard::{FileRead, Guard, NoGuard};
-use super::project::{Project, Refusal};
+use super::guard::{AgentCall, Approval, Guard, NoGuard, Verdict};
+use super::project::Project;
 use super::*;
 use crate::base::failure::Result;
 use crate::base::size::Size;
@@ -283,20 +283,12 @@ struct Strict;
 
 #[async_trait::async_trait]
 impl Guard for Strict {
-    async fn read(&self, files: Vec<FileRead>) -> Result<Vec<std::result::Result<String, Refusal>>> {
-        let is_refused: Vec<bool> = files.iter().map(|file| file.path.ends_with("Dockerfile")).collect();
-        let texts = NoGuard.read(files).await?.into_iter().zip(is_refused);
-        Ok(texts
-            .map(
-                |(text, is_refused)| {
-                    if is_refused { Err("is blocked".into()) } else { Ok(text?.replace("8443", "[hidden]")) }
-                },
-            )
-            .collect())
+    async fn permit(&self, call: &AgentCall, _: Approval) -> Result<Verdict<()>> {
+        Ok(if call.input["path"] == "Dockerfile" { Err("is blocked".into()) } else { Ok(()) })
     }
 
-    async fn filter(&self, text: String) -> Result<String> {
-        Ok(text)
+    async fn screen(&self, outputs: Vec<(AgentCall, String)>) -> Result<Vec<Verdict<String>>> {
+        Ok(outputs.into_iter().map(|(_, text)| Ok(text.replace("8443", "[hidden]"))).collect())
     }
 }
 
@@ -305,7 +297,6 @@ async fn what_the_guard_hides_is_neither_shown_nor_findable() {
     let folder = tree(true);
     let lookups = lookups(folder.path(), Strict);
     assert_eq!(open(&lookups, "Dockerfile").await, "Dockerfile is blocked.");
-    assert!(!open(&lookups, ".").await.contains("Dockerfile"));
     assert!(find(&lookups, "node:22 8443").await.starts_with("No file"));
     assert!(find(&lookups, "const").await.contains("port = [hidden];"));
 }

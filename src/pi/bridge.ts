@@ -4,10 +4,9 @@ import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-ag
 import { catchUp } from "../../native.js";
 import { type Engine, addon } from "./addon.ts";
 import { type Gathered, catalogueOf, gather } from "./facts.ts";
-import { filter } from "./filter.ts";
+import { HookRefusal } from "./hooks.ts";
+import { loadImage } from "./image.ts";
 import type { Effect, FrontOptions, HostCall, HostReply, Input, StreamEvent } from "./protocol.ts";
-import { HookRefusal } from "./runner.ts";
-import { filterOutputs, loadImage, readFiles } from "./tools.ts";
 import { stream } from "./transport.ts";
 import { warmUp } from "./warm-up.ts";
 
@@ -96,8 +95,18 @@ export class Bridge {
     const { ctx } = this;
     const { signal } = request.controller;
     if (call.type === "facts") {
-      request.gathered = await gather(ctx, call, signal, () => this.readConversation(signal));
+      request.gathered = await gather(
+        ctx,
+        call,
+        signal,
+        () => this.readConversation(signal),
+        (show) => show(),
+      );
       return reply({ type: "facts", value: request.gathered.facts });
+    }
+    if (call.type === "confirm") {
+      const value = await ctx.ui.confirm(call.title, call.message, { timeout: call.timeoutMs, signal });
+      return reply({ type: call.type, value });
     }
     const { target, hooks, prefix: prefixOf } = request.gathered ?? {};
     if (!target) throw new Error("The request has no model.");
@@ -119,12 +128,25 @@ export class Bridge {
     }
     if (!hooks) throw new Error("Other extensions' hooks are out of reach.");
     switch (call.type) {
-      case "filter":
-        return reply({ type: "filter", value: await filter(ctx, hooks, target.model, call) });
-      case "filterOutputs":
-        return reply({ type: "filterOutputs", value: await filterOutputs(ctx, hooks, call.outputs) });
-      case "read":
-        return reply({ type: "read", value: await readFiles(ctx, hooks, call.files) });
+      case "enableHooks":
+        return hooks.extensions.enable(call.enabled);
+      case "inputHook":
+        return reply({ type: call.type, value: await hooks.input(call.extension, call.typed) });
+      case "agentStartHook":
+        await hooks.agentStart(call.extension, call.prompt);
+        return reply({ type: call.type });
+      case "messageEndHooks":
+        return reply({ type: call.type, value: await hooks.messageEnd(call.messages) });
+      case "contextHooks":
+        return reply({ type: call.type, value: await hooks.context(call.leaf, call.added) });
+      case "payloadHooks":
+        return reply({ type: call.type, value: await hooks.payload(call.body) });
+      case "toolCallHooks":
+        return reply({ type: call.type, value: await hooks.toolCall(call.call, call.approval) });
+      case "toolResultHooks":
+        return reply({ type: call.type, value: await hooks.toolResult(call.call, call.output) });
+      case "replacedRead":
+        return reply({ type: call.type, value: await hooks.replacedRead(call.call) });
     }
   }
 }

@@ -4,8 +4,9 @@ import type { Api, AssistantMessage, Model } from "@earendil-works/pi-ai";
 import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
 import { type Prefix, prefixFrom } from "./prefix.ts";
 import type { Catalogue, Facts, FoundModel, HostCall, LastRequest, ModelName, RunningTool, Usage } from "./protocol.ts";
-import { Hooks } from "./runner.ts";
-import { textOf } from "./tools.ts";
+import { Hooks, textOf } from "./hooks.ts";
+import { Extensions, type Run, isFetchReplaced } from "./internals.ts";
+import { HOOKS } from "./protocol.ts";
 import { type PiAuth, type PiSettings, builtInProviders, identity, piSettings, sessionLevel } from "./versions.ts";
 import { type Main, mainOf } from "./watch.ts";
 
@@ -32,9 +33,10 @@ export const labelOf = ({ provider, id }: ModelName): string => `${provider}/${i
 
 export async function gather(
   ctx: ExtensionContext,
-  { model: wanted, runsHooks, isPreparing }: HostCall & { type: "facts" },
+  { model: wanted, isPreparing }: HostCall & { type: "facts" },
   signal: AbortSignal,
   readConversation: () => Promise<void>,
+  showDialog: NonNullable<Run["showDialog"]>,
 ): Promise<Gathered> {
   const model = wanted ? findModel(ctx, wanted) : ctx.model;
   const resolved = model && (await credentials(ctx, model, isPreparing));
@@ -43,7 +45,8 @@ export async function gather(
   const settings = piSettings(ctx);
   const target = model && { model, auth: resolved?.ok ? resolved : undefined, settings };
   const main = mainOf(ctx);
-  const hooks = Hooks.of(ctx, model, signal, runsHooks);
+  const extensions = Extensions.of(ctx, model, signal);
+  const hooks = extensions && new Hooks(ctx, extensions, showDialog);
   const idle = settings.httpIdleTimeoutMs;
   const facts: Facts = {
     found: target ? describeModel(ctx, target) : null,
@@ -51,8 +54,14 @@ export async function gather(
     thinkingLevel: sessionLevel(ctx),
     idleTimeoutMs: idle === undefined ? null : Math.round(Number(idle)) || 0,
     blocksImages: Boolean(settings.images?.blockImages),
-    hooks: hooks?.facts() ?? null,
-    systemPrompt: ctx.getSystemPrompt(),
+    hasUi: ctx.hasUI,
+    extensions: extensions?.describe(HOOKS) ?? null,
+    canRead: extensions?.activeTools().includes("read") ?? true,
+    systemPrompt: {
+      text: main?.sentPrompt ?? ctx.getSystemPrompt(),
+      wasSent: main?.sentPrompt !== undefined,
+      isReplaced: main?.promptOptions?.forceSystemPrompt !== undefined,
+    },
     lastRequest: main ? lastRequest(ctx, main) : null,
     streaming: main?.streaming ?? null,
     runningTools: main ? runningTools(main) : [],
@@ -97,13 +106,6 @@ function hasOwnStream(registry: ExtensionContext["modelRegistry"], { provider }:
   return isRegistered && (!config || config.streamSimple !== undefined);
 }
 
-/** pi installs undici's `fetch` and its proxy agent. An extension may have replaced either before this one loaded. */
-function isFetchReplaced(): boolean {
-  const dispatcher: object | undefined = Reflect.get(globalThis, Symbol.for("undici.globalDispatcher.2"));
-  const isPisAgent = dispatcher?.constructor.name.startsWith("EnvHttpProxyAgent");
-  return !isPisAgent || !Function.prototype.toString.call(fetch).includes("appendFetchStackTrace");
-}
-
 export function usageOf({ usage }: Partial<AssistantMessage> = {}): Usage {
   const { input = 0, output = 0, cacheRead = 0, cacheWrite = 0, cost } = usage ?? {};
   return { input, output, cacheRead, cacheWrite, cost: cost?.total ?? 0 };
@@ -125,9 +127,10 @@ function lastRequest(ctx: ExtensionContext, { request, streaming }: Main): LastR
 }
 
 function runningTools({ tools }: Main): RunningTool[] {
-  return [...tools].map(([callId, { name, startedAt, lastOutputAt, output }]) => ({
+  return [...tools].map(([callId, { name, input, startedAt, lastOutputAt, output }]) => ({
     callId,
     name,
+    input,
     output: textOf(output?.content ?? []),
     runningSeconds: (Date.now() - startedAt) / 1000,
     silentSeconds: (Date.now() - lastOutputAt) / 1000,

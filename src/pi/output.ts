@@ -4,14 +4,13 @@ import {
   type ExtensionContext,
   buildSessionContext,
 } from "@earendil-works/pi-coding-agent";
-import { commandContextOf } from "./runner.ts";
+import { commandContextOf, writeToStdout } from "./internals.ts";
 import type { Output } from "./protocol.ts";
 
 export function write({ ui }: ExtensionContext, output: Output): void {
   switch (output.type) {
     case "stdout":
-      // pi points `process.stdout.write` at stderr in these modes. The stream's own method still writes to stdout.
-      return void Object.getPrototypeOf(process.stdout).write.call(process.stdout, output.text);
+      return writeToStdout(output.text);
     case "stderr":
       return void process.stderr.write(output.text);
     case "fail":

@@ -1,15 +1,10 @@
 // The main conversation's messages, as pi sends them.
 import * as ai from "@earendil-works/pi-ai";
 import type { Message } from "@earendil-works/pi-ai";
-import {
-  type ContextEvent,
-  type ExtensionContext,
-  buildSessionContext,
-  convertToLlm,
-} from "@earendil-works/pi-coding-agent";
-import { withSystemPrompt } from "./filter.ts";
+import { type ContextEvent, type ExtensionContext, convertToLlm } from "@earendil-works/pi-coding-agent";
+import type { Hooks } from "./hooks.ts";
+import { currentMessages } from "./messages.ts";
 import type { Transcript } from "./protocol.ts";
-import type { Hooks } from "./runner.ts";
 import type { PiSettings } from "./versions.ts";
 import { type Main, mainOf } from "./watch.ts";
 
@@ -23,9 +18,9 @@ export function prefixFrom(ctx: ExtensionContext, settings: PiSettings, hooks: H
   const messagesOf = async (which: Transcript): Promise<ContextEvent["messages"]> => {
     if (request && which === "sent") return request.messages;
     if (request?.reply && which === "sentAndReply") return [...request.messages, request.reply];
-    const { messages } = buildSessionContext(ctx.sessionManager.getBranch(), leafId);
-    const current = withSystemPrompt(ctx, messages);
-    return hooks?.has("context", "context_with_system") ? hooks.run((runner) => runner.emitContext(current)) : current;
+    const current = currentMessages(ctx, leafId);
+    const isFiltered = hooks?.extensions.has("context", "context_with_system");
+    return hooks && isFiltered ? hooks.run((runner) => runner.emitContext(current)) : current;
   };
   return async (which) => {
     const projected = asSent(convertToLlm(await messagesOf(which)), (request ?? main)?.promptOptions);

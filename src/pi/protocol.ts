@@ -1,7 +1,21 @@
 // Generated from the Rust types by `npm run protocol`. Do not edit.
 import type { Api, Message as PiMessage, Model as PiModel, Tool as PiTool } from "@earendil-works/pi-ai";
 
+/**
+ * A look-up as a call to one of the agent's tools, which is the form that other extensions understand.
+ */
+export type AgentCall = { toolName: string, 
+/**
+ * No call of the agent's has this id.
+ */
+toolCallId: string, input: Record<string, unknown>, };
+
 export type Answer = { text: string, stopReason: StopReason, usage: Usage, model: string, context: ContextUsed, lookups: Array<Lookup>, };
+
+/**
+ * What happens when a gate wants the user's approval.
+ */
+export type Approval = "ask" | "countsAsNo";
 
 export type Auth = { apiKey?: string, headers?: { [key in string]: string | null }, baseUrl?: string, };
 
@@ -21,17 +35,21 @@ models: Array<ListedModel>,
 sessionModel: string | null, sessionLevel: ThinkingLevel, };
 
 /**
- * What the context hooks did to one message of the real conversation.
+ * The difference between the messages that the hooks were shown and those that they gave back.
  */
-export type Change = { 
+export type Changes = { 
 /**
- * Null for the system prompt.
+ * The entries whose messages did not come back as they were.
  */
-entryId: string | null, 
+gone: Array<Gone>, 
 /**
- * Its texts that did not come back, and those that came back in their place.
+ * The system prompt as it came back. Null on a pi that shows its hooks none.
  */
-before: string, after: string, };
+systemPrompt: string | null, 
+/**
+ * Every message that came back and is not an entry's as it was. Those that we added are among them.
+ */
+others: unknown[], };
 
 /**
  * The `code` of a rejected call. `index.d.ts` documents those that the library can give.
@@ -65,12 +83,38 @@ chars: number, total: number, };
 
 export type Effect = { "type": "call", request: number, call: number, what: HostCall, } | { "type": "release", request: number, } | { "type": "ready" } | { "type": "ended" } | { "type": "askUser", ticket: number, } | { "type": "fetchPrefix", request: number, } | { "type": "output", output: Output, } | { "type": "panel", effect: PanelEffect, } | { "type": "delta", ticket: number, text: string, } | { "type": "warning", ticket: number, text: string, } | { "type": "answered", ticket: number, answer: Answer, } | { "type": "failed", ticket: number, failure: Failure, } | { "type": "finished", ticket: number, dropsOldReply: boolean, };
 
+/**
+ * A file whose hooks are run, and which of them.
+ */
+export type Enabled = { path: string, hooks: Array<Hook>, };
+
 export type EngineOptions = { agentDir: string, cwd: string, front: FrontOptions, };
 
 /**
  * An earlier question of the same thread, with its answer.
  */
 export type Exchange = { question: string, answer: string, };
+
+/**
+ * One file that pi has loaded. A package can have several.
+ */
+export type Extension = { 
+/**
+ * The file's whole path, or a name such as `builtin:mcp` for what has no file.
+ */
+path: string, 
+/**
+ * The folder of the package that pi installed it from.
+ */
+packageFolder: string | null, hooks: Array<Hook>, 
+/**
+ * Its hooks run after /btw has looked at a main request.
+ */
+isAfterBtw: boolean, 
+/**
+ * It has put a tool of its own in the place of pi's `read`.
+ */
+replacesRead: boolean, };
 
 export type Facts = { 
 /**
@@ -82,28 +126,23 @@ found: FoundModel | null, piVersion: PiVersion, thinkingLevel: ThinkingLevel, id
  */
 blocksImages: boolean, 
 /**
- * Null when they cannot be reached.
+ * pi can show the user a dialog.
  */
-hooks: HookFacts | null, systemPrompt: string, lastRequest: LastRequest | null, 
+hasUi: boolean, 
+/**
+ * The other extensions, in the order in which they run. Null when they are out of reach.
+ */
+extensions: Array<Extension> | null, 
+/**
+ * The agent has a `read` tool.
+ */
+canRead: boolean, systemPrompt: SystemPrompt, lastRequest: LastRequest | null, 
 /**
  * The reply that the main agent is streaming.
  */
 streaming: PiMessage | null, runningTools: Array<RunningTool>, };
 
 export type Failure = { code: Code, message: string, status?: number, partialText?: string, };
-
-export type FileContent = { "type": "none" } | { "type": "text", text: string, } | { "type": "fromTool", offset: number, };
-
-export type FileRead = { path: string, content: FileContent, };
-
-export type FileResult = { "type": "text", text: string, } | { "type": "blocked", } | { "type": "failed", };
-
-export type Filtered = { texts: Array<string | null>, asResults: Array<FilteredResult>, changes: Array<Change>, };
-
-/**
- * A text that the hooks changed in another way as a tool's result than as the user's words.
- */
-export type FilteredResult = { index: number, text: string, };
 
 export type FoundModel = { model: PiModel<Api>, hasCredentials: boolean, 
 /**
@@ -122,33 +161,48 @@ lines: Array<string> | null, effects: Array<PanelEffect>, };
  */
 export type FrontOptions = { "type": "command" } & CommandOptions | { "type": "extension", };
 
-export type Hook = "context" | "context_with_system" | "before_provider_request" | "before_provider_headers" | "tool_call" | "tool_result";
+/**
+ * What the gates did with a call.
+ */
+export type GateOutcome = { blocked: boolean, 
+/**
+ * One of them threw, or tried to stop the run.
+ */
+failed: boolean, 
+/**
+ * One of them tried to open a dialog, which was not shown.
+ */
+wouldAsk: boolean, 
+/**
+ * The call's arguments as they left them.
+ */
+input: Record<string, unknown>, };
+
+export type Gone = { 
+/**
+ * The entry's place in the branch.
+ */
+index: number, 
+/**
+ * Its message without the text. A message has no id, so it is known by these fields.
+ */
+message: { role: string; timestamp?: number; toolCallId?: string }, };
 
 /**
- * What other extensions have hooked. With `"hooks": false`, only `read` is kept of it.
+ * The events by which an extension can hide, block or shape what is sent.
  */
-export type HookFacts = { 
-/**
- * In the order in which they run.
- */
-extensions: Array<Hooked>, read: ReadTool, };
-
-export type Hooked = { path: string, hooks: Array<Hook>, 
-/**
- * Its hooks run after /btw has looked at a main request.
- */
-isAfterBtw: boolean, };
+export type Hook = "input" | "before_agent_start" | "message_end" | "context" | "context_with_system" | "before_provider_request" | "before_provider_headers" | "tool_call" | "tool_result";
 
 /**
  * The methods of [`Host`] say what each call means. Its reply has the same name.
  */
-export type HostCall = { "type": "facts", model: ModelName | null, runsHooks: boolean, 
+export type HostCall = { "type": "facts", model: ModelName | null, 
 /**
  * The question is still being typed, and no credentials will be sent.
  */
-isPreparing: boolean, } | { "type": "stream" } & StreamRequest | { "type": "warmUp", origin: string | null, } | { "type": "loadImage", path: string, } | { "type": "filter", texts: Array<string>, toolResults: Array<number>, } | { "type": "filterOutputs", outputs: Array<ToolOutput>, } | { "type": "read", files: Array<FileRead>, };
+isPreparing: boolean, } | { "type": "stream" } & StreamRequest | { "type": "warmUp", origin: string | null, } | { "type": "loadImage", path: string, } | { "type": "confirm", title: string, message: string, timeoutMs: number, } | { "type": "enableHooks", enabled: Array<Enabled>, } | { "type": "inputHook", extension: string, typed: Typed, } | { "type": "agentStartHook", extension: string, prompt: string, } | { "type": "messageEndHooks", messages: PiMessage[], } | { "type": "contextHooks", leaf: string | null, added: PiMessage[], } | { "type": "payloadHooks", body: unknown, } | { "type": "toolCallHooks", call: AgentCall, approval: Approval, } | { "type": "toolResultHooks", call: AgentCall, output: string, } | { "type": "replacedRead", call: AgentCall, };
 
-export type HostReply = { "type": "facts", "value": Facts } | { "type": "stream", "value": StreamEvent } | { "type": "warmUp" } | { "type": "loadImage", "value": Part | null } | { "type": "filter", "value": Filtered } | { "type": "filterOutputs", "value": Array<string | null> } | { "type": "read", "value": Array<FileResult> } | { "type": "hookRefused", "value": string } | { "type": "failed", "value": string };
+export type HostReply = { "type": "facts", "value": Facts } | { "type": "stream", "value": StreamEvent } | { "type": "warmUp" } | { "type": "loadImage", "value": Part | null } | { "type": "confirm", "value": boolean } | { "type": "inputHook", "value": Typed | null } | { "type": "agentStartHook" } | { "type": "messageEndHooks", "value": unknown[] } | { "type": "contextHooks", "value": Changes } | { "type": "payloadHooks", "value": Array<string> } | { "type": "toolCallHooks", "value": GateOutcome } | { "type": "toolResultHooks", "value": string | null } | { "type": "replacedRead", "value": string | null } | { "type": "hookRefused", "value": string } | { "type": "failed", "value": string };
 
 export type Input = { "type": "command", ticket: number, arguments: string, 
 /**
@@ -267,11 +321,6 @@ name: string,
 typed: string | null, binding: Binding | null, };
 
 /**
- * The main agent's `read` tool.
- */
-export type ReadTool = "builtIn" | "replaced" | "none";
-
-/**
  * What pi knows about how its own request for a model would be made.
  */
 export type RouteFacts = { 
@@ -304,7 +353,7 @@ variables: Array<string>,
  */
 identity: { [key in string]: string | null }, };
 
-export type RunningTool = { callId: string, name: string, output: string, runningSeconds: number, silentSeconds: number, };
+export type RunningTool = { callId: string, name: string, input: unknown, output: string, runningSeconds: number, silentSeconds: number, };
 
 export type SessionFacts = { id: string, 
 /**
@@ -332,6 +381,16 @@ prefix: Transcript | null, system: string, tools: Array<Tool>, mustAnswer: boole
  */
 sharesCache: boolean, writesCache: boolean, };
 
+export type SystemPrompt = { text: string, 
+/**
+ * It is that of the agent's latest run, so the `before_agent_start` hooks have had their say on it.
+ */
+wasSent: boolean, 
+/**
+ * One of those hooks replaced it.
+ */
+isReplaced: boolean, };
+
 export type ThinkingLevel = "off" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
 
 /**
@@ -351,9 +410,12 @@ export type ToolCall = { name: string,
  */
 arguments: string, };
 
-export type ToolOutput = { callId: string, text: string, };
-
 export type Transcript = "sent" | "sentAndReply" | "current";
+
+/**
+ * A prompt, as `input` hooks get it and give it back.
+ */
+export type Typed = { text: string, images: (Part & { type: 'image' })[], };
 
 /**
  * Token counts. `input` leaves out what was read from or written to the cache.
@@ -377,3 +439,5 @@ drawnLine: Array<string>, drawnCompletions: Array<string>, };
 export type ToolName = "search_conversation" | "search_project" | "open";
 
 export const TONES: Tone[] = ["text","accent","border","muted","dim","success","warning","error","mdHeading","mdLink","mdLinkUrl","mdCode","mdCodeBlock","mdCodeBlockBorder","mdQuote","mdQuoteBorder","mdHr","mdListBullet"];
+
+export const HOOKS: Hook[] = ["input","before_agent_start","message_end","context","context_with_system","before_provider_request","before_provider_headers","tool_call","tool_result"];

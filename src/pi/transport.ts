@@ -13,7 +13,7 @@ import { addon } from "./addon.ts";
 import { type Target, usageOf } from "./facts.ts";
 import { characterJoiner } from "./keys.ts";
 import type { StreamEnd, StreamEvent, StreamRequest } from "./protocol.ts";
-import { HookRefusal, type Hooks } from "./runner.ts";
+import { HookRefusal, type Hooks } from "./hooks.ts";
 import { identity, streamThroughPi } from "./versions.ts";
 import { warmedUp } from "./warm-up.ts";
 
@@ -51,14 +51,14 @@ export async function stream(request: PiRequest): Promise<void> {
     if (error instanceof HookRefusal) refusal = error;
     throw error;
   };
-  if (hooks?.has("before_provider_request")) {
+  if (hooks?.extensions.has("before_provider_request")) {
     options.onPayload = async (payload) => {
       const body = await hooks.run((runner) => runner.emitBeforeProviderRequest(payload)).catch(noteRefusal);
       request.onHookedBody(body);
       return body;
     };
   }
-  if (hooks?.has("before_provider_headers")) {
+  if (hooks?.extensions.has("before_provider_headers")) {
     options.transformHeaders = (headers) =>
       hooks.run((runner) => runner.emitBeforeProviderHeaders(headers)).catch(noteRefusal);
   }

@@ -25,6 +25,8 @@ export interface Main {
   state: MainState;
   onState?: () => void;
   promptOptions?: BuildSystemPromptOptions;
+  /** The system prompt of the latest run, as other extensions left it. */
+  sentPrompt?: string;
   request?: {
     messages: ContextWithSystemEvent["messages"];
     promptOptions?: BuildSystemPromptOptions;
@@ -39,7 +41,7 @@ export interface Main {
 
 // pi gives each extension its own copy of this module, and `askSideQuestion` in another one needs what /btw saw.
 const shared = globalThis as { [key: symbol]: WeakMap<object, Main> | undefined };
-const watched = (shared[Symbol.for("@piex-dev/btw/main/2")] ??= new WeakMap());
+const watched = (shared[Symbol.for("@piex-dev/btw/main/3")] ??= new WeakMap());
 
 export const mainOf = (ctx: ExtensionContext): Main | undefined => watched.get(ctx.sessionManager);
 
@@ -69,7 +71,10 @@ export function watchMain(pi: ExtensionAPI): Main {
   });
   pi.on("session_tree", () => (main.request = undefined));
   pi.on("before_agent_start", (event) => void (main.promptOptions = event.systemPromptOptions));
-  pi.on("agent_start", () => enter({ type: "working" }));
+  pi.on("agent_start", (_event, ctx) => {
+    if (session) main.sentPrompt = ctx.getSystemPrompt();
+    enter({ type: "working" });
+  });
   pi.on("context_with_system", ({ messages }) => {
     if (!session) return;
     main.request = {

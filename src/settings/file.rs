@@ -45,12 +45,36 @@ impl File {
         Ok(object.properties().into_iter().filter_map(field).collect())
     }
 
-    /// Gives the property that `is_key` picks this value, or removes it. All else in the file stays as it is.
+    /// Gives the property that `is_key` picks this value, or removes it.
     pub fn set(&self, is_key: impl Fn(&str) -> bool, name: &str, value: Option<&str>) -> Result<(), Problem> {
-        let target = self.target();
-        if value.is_none() && !target.exists() {
+        if value.is_none() && !self.target().exists() {
             return Ok(());
         }
+        self.change(|object| set_text(object, properties(object, is_key), name, value))
+    }
+
+    /// Sets these flags in the map that `is_key` picks. A value that is no map is replaced by one.
+    pub fn set_flags(
+        &self,
+        is_key: impl Fn(&str) -> bool,
+        name: &str,
+        flags: &[(String, bool)],
+    ) -> Result<(), Problem> {
+        self.change(|object| {
+            let property = properties(object, is_key).pop();
+            let map = property.unwrap_or_else(|| object.append(name, CstInputValue::Null)).object_value_or_set();
+            for (flag, is_on) in flags {
+                match properties(&map, |name| name.trim().eq_ignore_ascii_case(flag)).pop() {
+                    Some(property) => property.set_value((*is_on).into()),
+                    None => _ = map.append(flag, (*is_on).into()),
+                }
+            }
+        })
+    }
+
+    /// All that `edit` does not touch stays as it is, comments included.
+    fn change(&self, edit: impl FnOnce(&CstObject)) -> Result<(), Problem> {
+        let target = self.target();
         let unwritten = |error: io::Error| format!("could not be written: {error}");
         let _lock = lock_folder_of(&target).map_err(unwritten)?;
         let Parsed { root, lossy } = self.parse()?;
@@ -58,16 +82,16 @@ impl File {
             return Err("is not UTF-8; save it as UTF-8 first".into());
         }
         let object = root.object_value_or_set();
-        let mut found = object.properties();
-        found.retain(|property| property.decoded_name().is_some_and(|name| is_key(&name)));
-        if value.is_none() && found.is_empty() {
+        let before = root.to_string();
+        edit(&object);
+        let after = root.to_string();
+        if after == before {
             return Ok(());
         }
         if is_read_only(&target) {
             return Err("is read-only; make it writable first".into());
         }
-        edit(&object, found, name, value);
-        write(&target, &root.to_string()).map_err(unwritten)
+        write(&target, &after).map_err(unwritten)
     }
 
     fn parse(&self) -> Result<Parsed, Problem> {
@@ -110,8 +134,14 @@ impl File {
     }
 }
 
+fn properties(object: &CstObject, is_wanted: impl Fn(&str) -> bool) -> Vec<CstObjectProp> {
+    let mut found = object.properties();
+    found.retain(|property| property.decoded_name().is_some_and(|name| is_wanted(&name)));
+    found
+}
+
 /// `found` are the properties that already stand for the key.
-fn edit(object: &CstObject, found: Vec<CstObjectProp>, name: &str, value: Option<&str>) {
+fn set_text(object: &CstObject, found: Vec<CstObjectProp>, name: &str, value: Option<&str>) {
     if let Some(value) = value
         && found.is_empty()
     {

@@ -1,19 +1,19 @@
 //! btw.json: what it may say, and what that means. A bad value is named and costs only itself.
 
 mod file;
+mod hook_choice;
 mod shortcut;
-
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+mod store;
 
 use serde_json::Value;
 use strum::VariantArray;
 
-use crate::base::failure::{Code, Failure, Result};
 use crate::base::model::{ModelName, ThinkingLevel};
 use crate::base::printable::one_line;
 use crate::base::question::Mode;
 use file::File;
+pub use hook_choice::HookChoice;
+pub use store::Store;
 
 const DEFAULT_SHORTCUT: &str = "alt+/";
 
@@ -72,7 +72,7 @@ impl Key {
     }
 
     /// `text` as it is stored, or what is allowed instead.
-    pub fn accept(self, text: &str) -> std::result::Result<String, String> {
+    pub fn accept(self, text: &str) -> Result<String, String> {
         let lower = text.trim().to_lowercase();
         let accepted = match self {
             Self::Model => ModelName::parse(text).as_ref().map(ModelName::label),
@@ -83,7 +83,7 @@ impl Key {
                 }
                 shortcut::is_usable(&key).then_some(key)
             }
-            Self::Hooks | Self::History => lower.parse::<bool>().is_ok().then_some(lower),
+            Self::History => lower.parse::<bool>().is_ok().then_some(lower),
             _ => self.choices().contains(&lower.as_str()).then_some(lower),
         };
         accepted.ok_or_else(|| self.refusal(&Value::from(text)))
@@ -93,7 +93,8 @@ impl Key {
         let allowed = match self {
             Self::Model => "provider/id, such as anthropic/claude-haiku-4-5".into(),
             Self::Shortcut => "a key with ctrl, alt or super, such as alt+/, or one of f1 to f12".into(),
-            Self::Hooks | Self::History => "true or false".into(),
+            Self::Hooks => r#"true, false, or a map such as { "pi-privacy": true }"#.into(),
+            Self::History => "true or false".into(),
             _ => format!("one of {}", self.choices().join(", ")),
         };
         format!("{} cannot be {}; use {allowed}", self.name(), one_line(&value.to_string(), 80))
@@ -106,7 +107,7 @@ pub struct Settings {
     pub thinking_level: Option<ThinkingLevel>,
     pub context: Mode,
     pub lookups: LookupScope,
-    pub hooks: bool,
+    pub hooks: HookChoice,
     pub history: bool,
     pub shortcut: String,
     pub warnings: Vec<String>,
@@ -119,7 +120,7 @@ impl Default for Settings {
             thinking_level: None,
             context: Mode::Auto,
             lookups: LookupScope::default(),
-            hooks: true,
+            hooks: HookChoice::default(),
             history: false,
             shortcut: DEFAULT_SHORTCUT.into(),
             warnings: Vec::new(),
@@ -159,14 +160,14 @@ impl Settings {
             Key::ThinkingLevel => self.thinking_level.map_or(UNSET, ThinkingLevel::name).into(),
             Key::Context => self.context.name().into(),
             Key::Lookups => <&str>::from(self.lookups).into(),
-            Key::Hooks => self.hooks.to_string(),
+            Key::Hooks => self.hooks.shown(),
             Key::History => self.history.to_string(),
             Key::Shortcut => self.shortcut.clone(),
         }
     }
 
     /// Takes one field of btw.json, or says what is wrong with it. Fields of the user's own are left alone.
-    fn take(&mut self, name: &str, value: &Value) -> std::result::Result<(), String> {
+    fn take(&mut self, name: &str, value: &Value) -> Result<(), String> {
         if value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty()) {
             return Ok(());
         }
@@ -181,8 +182,9 @@ impl Settings {
             };
         };
         let text = match (value, key) {
+            (_, Key::Hooks) => return self.take_hooks(value),
             (Value::String(text), _) => key.accept(text)?,
-            (Value::Bool(is_on), Key::Hooks | Key::History) => is_on.to_string(),
+            (Value::Bool(is_on), Key::History) => is_on.to_string(),
             _ => return Err(key.refusal(value)),
         };
         match key {
@@ -190,52 +192,20 @@ impl Settings {
             Key::ThinkingLevel => self.thinking_level = text.parse().ok(),
             Key::Context => self.context = text.parse().unwrap_or_default(),
             Key::Lookups => self.lookups = text.parse().unwrap_or_default(),
-            Key::Hooks => self.hooks = text == "true",
+            Key::Hooks => {}
             Key::History => self.history = text == "true",
             Key::Shortcut => self.shortcut = text,
         }
         Ok(())
     }
-}
 
-/// btw.json, and what it said when it was last read. A clone shares that.
-#[derive(Clone)]
-pub struct Store {
-    folder: PathBuf,
-    last_read: Arc<Mutex<Settings>>,
-}
-
-impl Store {
-    pub fn beside(agent_dir: &Path) -> Self {
-        let folder = agent_dir.parent().unwrap_or(agent_dir).join("piex-dev").join("btw");
-        Self { folder, last_read: Arc::default() }
-    }
-
-    /// Where btw.json and the saved threads are.
-    pub fn folder(&self) -> &Path {
-        &self.folder
-    }
-
-    pub fn path(&self) -> PathBuf {
-        self.folder.join("btw.json")
-    }
-
-    /// The settings without a look at the disk, for pi's own thread. A question reads them again.
-    pub fn last_read(&self) -> Settings {
-        self.last_read.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    pub fn read(&self) -> Settings {
-        let settings = Settings::of(&File::at(self.path()));
-        *self.last_read.lock().unwrap_or_else(PoisonError::into_inner) = settings.clone();
-        settings
-    }
-
-    /// Sets a key, or removes it.
-    pub fn save(&self, key: Key, value: Option<&str>) -> Result<()> {
-        let file = File::at(self.path());
-        let saved = file.set(|name| Key::spelled(name) == Some(key), key.name(), value);
-        saved.map_err(|problem| Failure::new(Code::Settings, format!("{file} {problem}. Nothing was saved.")))
+    fn take_hooks(&mut self, value: &Value) -> Result<(), String> {
+        let (choice, unreadable) = HookChoice::parse(value).ok_or_else(|| Key::Hooks.refusal(value))?;
+        self.hooks = choice;
+        match unreadable.first() {
+            Some(name) => Err(format!("{} in hooks must be true or false", one_line(name, 80))),
+            None => Ok(()),
+        }
     }
 }
 

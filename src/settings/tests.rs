@@ -2,6 +2,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use super::*;
+use crate::base::failure::Result;
 
 /// pi's folder, with a btw.json of this content.
 struct Home(tempfile::TempDir);
@@ -142,4 +143,38 @@ fn the_json_schema_has_the_same_keys_values_and_defaults() {
             assert_eq!(Settings::default().take(key.name(), example), Ok(()));
         }
     }
+}
+
+#[test]
+fn hooks_are_all_none_or_chosen_by_name() {
+    for (value, privacy, lens, warnings) in [
+        ("true", Some(true), Some(true), 0),
+        (r#""False""#, Some(false), Some(false), 0),
+        ("null", None, None, 0),
+        (r#"{ "PI-privacy": true, "pi-lens": "false" }"#, Some(true), Some(false), 0),
+        (r#"{ "pi-privacy": "yes", "pi-lens": false }"#, None, Some(false), 1),
+        (r#"["pi-privacy"]"#, None, None, 1),
+    ] {
+        let settings = Home::with(format!(r#"{{ "hooks": {value} }}"#)).read();
+        let found = (settings.hooks.about("pi-privacy"), settings.hooks.about("pi-lens"), settings.warnings.len());
+        assert_eq!(found, (privacy, lens, warnings), "{value}");
+    }
+}
+
+#[test]
+fn a_choice_of_extensions_is_added_to_the_earlier_ones() {
+    let home = Home::with("{\n  \"hooks\": {\n    \"a\": true, // mine\n    \"B\": true\n  }\n}\n");
+    Store::beside(&home.0.path().join("agent")).save_hooks(&[("b".into(), false), ("c".into(), true)]).unwrap();
+    assert_eq!(
+        home.saved(),
+        "{\n  \"hooks\": {\n    \"a\": true, // mine\n    \"B\": false,\n    \"c\": true\n  }\n}\n"
+    );
+}
+
+#[test]
+fn a_choice_that_cannot_be_saved_holds_for_the_process() {
+    let home = Home::with("{ \"model\": ");
+    let failure = Store::beside(&home.0.path().join("agent")).save_hooks(&[("a".into(), false)]).unwrap_err();
+    assert!(failure.message.ends_with("holds until pi ends."), "{}", failure.message);
+    assert_eq!((home.read().hooks.about("a"), home.saved().as_str()), (Some(false), "{ \"model\": "));
 }

@@ -52,6 +52,8 @@ pub struct Turn {
     pub model: String,
     pub context: ContextUsed,
     pub sent: Option<Box<Sent>>,
+    /// The other extensions that were run on it, and those that were not.
+    pub extensions: (Vec<String>, Vec<String>),
     pub warnings: Vec<String>,
     pub lookups: Vec<Lookup>,
     /// The main conversation's newest entry when this was asked.
@@ -74,6 +76,7 @@ impl Turn {
             model: String::new(),
             context: ContextUsed::default(),
             sent: None,
+            extensions: (Vec::new(), Vec::new()),
             warnings: Vec::new(),
             lookups: Vec::new(),
             leaf: None,
@@ -130,6 +133,7 @@ impl Turn {
                 self.sent = Some(sent);
                 self.state = State::Waiting;
             }
+            Progress::Extensions { run, not_run } => self.extensions = (run, not_run),
             Progress::Attached(attachments) => self.attachments.extend(attachments),
             Progress::LookingUp(lookup) => {
                 self.lookups.push(lookup);

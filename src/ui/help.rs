@@ -13,7 +13,7 @@ use crate::settings::{Key, Store};
 /// Fits the longest entry on the left.
 const COLUMN: usize = 28;
 
-const COMMANDS: [(&str, &str); 11] = [
+const COMMANDS: [(&str, &str); 12] = [
     ("/btw <question>", "ask in a new thread; @path attaches a file"),
     ("/btw --fresh …", "send nothing of the conversation"),
     ("/btw --snapshot …", "send the parts that matter"),
@@ -23,6 +23,7 @@ const COMMANDS: [(&str, &str); 11] = [
     ("/btw", "open the latest thread"),
     ("/btw model, /btw thinking", "show a setting, or save it with a value"),
     ("/btw context, /btw lookups", "the same; reset restores the default"),
+    ("/btw hooks", "choose the extensions that see side questions"),
     ("/btw clear", "forget this session's threads"),
     ("/btw help", "show this"),
 ];

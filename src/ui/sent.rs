@@ -26,6 +26,15 @@ pub fn text(sent: &Sent, prefix: Option<&[Value]>) -> String {
     sent.secrets.mask_excerpts(&out)
 }
 
+/// Empty where there are no other extensions to speak of.
+pub fn extensions((run, not_run): &(Vec<String>, Vec<String>)) -> String {
+    if run.is_empty() && not_run.is_empty() {
+        return String::new();
+    }
+    let list = |names: &[String]| if names.is_empty() { "none".into() } else { names.join(", ") };
+    section("other extensions (/btw hooks chooses)", &format!("run: {}\nnot run: {}", list(run), list(not_run)))
+}
+
 /// The request as other extensions' payload hooks left it.
 pub fn body(sent: &Sent, json: &str) -> String {
     sent.secrets.mask_excerpts(&section("request, after other extensions' hooks", json))

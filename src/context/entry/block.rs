@@ -50,6 +50,24 @@ pub struct Subject {
     pub text: String,
 }
 
+impl Subject {
+    /// The subject of a block whose text a filter has changed: what now stands in its place. It is never filtered by
+    /// itself, since a filter may know a secret only by the words around it.
+    fn moved(&self, old_text: &str, new_text: &str) -> Option<Self> {
+        let text = if new_text.contains(&self.text) {
+            self.text.clone()
+        } else {
+            let (before, after) = old_text.split_once(&self.text)?;
+            let from_subject = new_text.strip_prefix(before)?;
+            // It ends where its first separator that is not its own comes, such as ", " or ")".
+            let separator = &after[..after.floor_char_boundary(if after.starts_with(',') { 2 } else { 1 })];
+            let end = from_subject.match_indices(separator).nth(self.text.matches(separator).count());
+            from_subject[..end.filter(|_| !separator.is_empty()).map_or(from_subject.len(), |(at, _)| at)].to_owned()
+        };
+        (!text.is_empty()).then_some(Self { operation: self.operation, text })
+    }
+}
+
 pub struct Block {
     pub kind: Kind,
     /// The tool, the extension's message type, or the section of the system prompt.
@@ -81,8 +99,7 @@ impl Block {
 
     pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
         let name = Some(&self.name).filter(|_| self.has_foreign_name());
-        let subject = self.subject.as_ref().map(|subject| &subject.text);
-        let all = [Some(&self.text), name, subject].into_iter().flatten().chain(&self.nested_changes);
+        let all = [Some(&self.text), name].into_iter().flatten().chain(&self.nested_changes);
         all.map(String::as_str).filter(|text| !text.is_empty())
     }
 
@@ -97,12 +114,7 @@ impl Block {
         let name = if self.has_foreign_name() { replacement(&self.name, texts) } else { self.name.clone() };
         let mut block = Self::named(self.kind, name, text);
         block.call_id = self.call_id.clone();
-        if let Some(Subject { operation, text }) = &self.subject {
-            // A filter may know a secret only by the words around it, which the subject alone lacks.
-            let text = replacement(text, texts);
-            let is_safe = !text.is_empty() && block.text.contains(&text);
-            block.subject = is_safe.then_some(Subject { operation: *operation, text });
-        }
+        block.subject = self.subject.as_ref().and_then(|subject| subject.moved(&self.text, &block.text));
         block.nested_changes = self.nested_changes.iter().map(|path| replacement(path, texts)).collect();
         Arc::new(block)
     }

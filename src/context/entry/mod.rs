@@ -55,6 +55,14 @@ pub struct Spent {
     pub dollars: f64,
 }
 
+/// Whose words an entry is, as a provider is told. All that is neither a reply nor a result goes as the user's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Speaker<'a> {
+    User,
+    Assistant,
+    Tool(&'a str),
+}
+
 /// A clone shares its blocks.
 #[derive(Clone, Default)]
 pub struct Entry {
@@ -89,13 +97,39 @@ impl Entry {
         Self { blocks: blocks.into_iter().map(Arc::new).collect(), ..Self::default() }
     }
 
-    /// Whether this is a message that an extension put into the conversation.
-    pub fn is_from_extension(&self) -> bool {
-        self.holds(Kind::Extension)
+    pub fn speaker(&self) -> Speaker<'_> {
+        match self.blocks.first() {
+            Some(block) if block.kind == Kind::Result => Speaker::Tool(&block.name),
+            _ if self.holds(Kind::Assistant) && !matches!(self.change, BranchChange::Edits { .. }) => {
+                Speaker::Assistant
+            }
+            _ => Speaker::User,
+        }
     }
 
-    pub fn is_tool_result(&self) -> bool {
-        self.holds(Kind::Result)
+    /// This entry with the text of `message`, which is what another extension has made of its own message.
+    pub fn with_message(&self, message: &impl Field) -> Self {
+        let blocks = match self.change {
+            BranchChange::Edits { .. } => read::edit_blocks(message),
+            _ => read::message(message).unwrap_or_default().blocks,
+        };
+        // Blocks that have not changed are shared, so that they need not be indexed again.
+        let shared = |new: Arc<Block>| {
+            let is_same = |old: &&Arc<Block>| old.kind == new.kind && old.texts().eq(new.texts());
+            self.blocks.iter().find(is_same).cloned().unwrap_or(new)
+        };
+        Self { blocks: blocks.into_iter().map(shared).collect(), ..self.clone() }
+    }
+
+    /// This entry with a note in place of all its text. An extension's own message leaves no note, since it is
+    /// dropped when it no longer holds.
+    pub fn left_out(&self) -> Self {
+        let speaker = self.blocks.iter().find(|block| !matches!(block.kind, Kind::Thinking | Kind::Extension));
+        let note = speaker.map(|block| Block {
+            call_id: block.call_id.clone(),
+            ..Block::new(block.kind, "[left out by another extension]".into())
+        });
+        Self { blocks: note.into_iter().map(Arc::new).collect(), ..self.clone() }
     }
 
     pub(super) fn holds(&self, kind: Kind) -> bool {

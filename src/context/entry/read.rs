@@ -2,6 +2,7 @@
 //! image data out of a snapshot.
 
 use std::ffi::CStr;
+use std::sync::Arc;
 
 use super::block::{Block, Kind, Operation, Subject};
 use super::field::Field;
@@ -21,9 +22,12 @@ pub fn contents(entry: &impl Field) -> Option<Entry> {
             Some(Entry { change: BranchChange::Compacts { first_kept }, ..summary(entry, Kind::Summary)? })
         }
         "context_edit" => {
-            let content = entry.get(c"replacement").map(|edit| edit.get(c"content").unwrap_or(edit));
-            let blocks = content.map(|content| reply_blocks(&content)).unwrap_or_default();
-            Some(Entry { change: BranchChange::Edits { target: entry.string(c"targetId")? }, ..Entry::of(blocks) })
+            let blocks = entry.get(c"replacement").map(|replacement| edit_blocks(&replacement)).unwrap_or_default();
+            Some(Entry {
+                change: BranchChange::Edits { target: entry.string(c"targetId")? },
+                blocks,
+                ..Entry::default()
+            })
         }
         "model_change" => Some(Entry { model: model(entry, c"modelId")?, ..Entry::default() }),
         "usage" => Some(Entry { spent: spent(entry), ..Entry::default() }),
@@ -32,13 +36,20 @@ pub fn contents(entry: &impl Field) -> Option<Entry> {
     }
 }
 
-fn message(message: &impl Field) -> Option<Entry> {
+/// `replacement` is the new content, or holds it.
+pub fn edit_blocks(replacement: &impl Field) -> Vec<Arc<Block>> {
+    Entry::of(reply_blocks(&replacement.get(c"content").unwrap_or(replacement.clone()))).blocks
+}
+
+pub fn message(message: &impl Field) -> Option<Entry> {
     match message.string(c"role")?.as_str() {
         "user" => Some(Entry::of([Block::new(Kind::User, text_of(&message.get(c"content")?))])),
         "assistant" => reply(message),
         "toolResult" => Some(result(message)),
         "bashExecution" if !message.is_set(c"excludeFromContext") => shell_run(message),
         "custom" | "hookMessage" => extension(message),
+        "compactionSummary" => summary(message, Kind::Summary),
+        "branchSummary" => summary(message, Kind::BranchSummary),
         "system" => Some(Entry::of(instructions::of_sections(&message.get(c"sections")?.json()))),
         _ => None,
     }

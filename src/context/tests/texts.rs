@@ -71,7 +71,7 @@ fn nothing_of_an_original_text_survives() {
 fn a_secret_that_is_known_only_by_its_key_leaves_the_heading_too() {
     let login = conversation(tool("login", json!({ "password": "hunter2" }), "ok"));
     let all = everything(&filtered(&login, |text| text.replace("password: hunter2", "password: ***")));
-    assert!(all.contains("result of login\n") && !all.contains("hunter2"), "{all}");
+    assert!(all.contains("result of login(***)\n") && !all.contains("hunter2"), "{all}");
 }
 
 #[test]
@@ -89,15 +89,4 @@ fn unchanged_blocks_are_shared_and_each_conversation_finds_them() {
     assert!(Arc::ptr_eq(&before[0], &after[0]) && !Arc::ptr_eq(&before[1], &after[1]));
     let found = filtered.search("walrus", &Query::default(), chars(1000), &mut Shown::default());
     assert_eq!(found, "§2 assistant's thinking\na walrus\n");
-}
-
-#[test]
-fn only_an_extensions_messages_are_from_an_extension() {
-    let from_extensions: Vec<String> = with_secrets()
-        .entries()
-        .iter()
-        .filter(|entry| entry.is_from_extension())
-        .map(|entry| entry.id.clone())
-        .collect();
-    assert_eq!(from_extensions, ["e9"]);
 }

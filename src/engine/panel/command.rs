@@ -28,6 +28,7 @@ pub fn run(cx: &mut Context, arguments: &str, attachments: Vec<Attachment>) -> R
             cx.pager.show();
         }
         Command::Help => help(cx)?,
+        Command::Hooks => cx.step.requests.review_hooks(true),
         Command::Clear => {
             let delete = cx.turns.clear();
             cx.pager.forget();

@@ -17,7 +17,7 @@ use context::{Context, Continuation};
 
 use super::mailbox::{Mailbox, Wake};
 use super::protocol::{CommandOptions, Effect, Input};
-use super::requests::{News, RequestId};
+use super::requests::{HOOKS_REVIEW, News, RequestId};
 use super::turns::{Event, Turns};
 use super::{FrontEnd, Step};
 use crate::ask::Progress;
@@ -25,8 +25,9 @@ use crate::base::failure::{Failure, Result, catching};
 use crate::base::question::Attachment;
 use crate::host::facts::MainState;
 use crate::settings::Store;
+use crate::thread::TurnId;
 use crate::ui::markdown::Ruler;
-use crate::ui::pager::{Binding, Frame, Intent, Pager, PanelEffect, Scene, Viewport};
+use crate::ui::pager::{Binding, Checklist, Frame, Intent, Pager, PanelEffect, Scene, Viewport};
 use crate::ui::report::{PiMode, Reporter};
 
 pub struct Panel {
@@ -44,7 +45,7 @@ impl Panel {
     pub fn new(CommandOptions { session, keys, .. }: CommandOptions, store: Store, wake: &Wake) -> Self {
         Self {
             pager: Pager::new(keys.get(&Binding::Toggle).cloned().unwrap_or_default(), listings()),
-            turns: Turns::new(session, store.clone(), wake),
+            turns: Turns::new(session, true, store.clone(), wake),
             store,
             keys,
             main: MainState::default(),
@@ -55,6 +56,24 @@ impl Panel {
     #[cfg(test)]
     pub fn threads_mut(&mut self) -> &mut crate::thread::Threads {
         self.turns.threads_mut()
+    }
+
+    fn hear_of_turn(&mut self, id: TurnId, news: News, step: &mut Step) {
+        let threads = self.turns.threads_mut();
+        match &news {
+            News::Progress(Progress::Started { .. }) => threads.mark_other_branches(step.requests.conversation()),
+            News::Progress(Progress::Delta(_)) if threads.turn(id).is_some_and(|turn| !turn.has_text()) => {
+                self.pager.perform(PanelEffect::DrawNow);
+                return self.turns.hear(id, news, step.now);
+            }
+            _ => {}
+        }
+        let has_ended = matches!(news, News::Ended(_));
+        self.turns.hear(id, news, step.now);
+        if has_ended && let Some(turn) = self.turns.threads().turn(id) {
+            self.pager.answer_ended(turn.is_complete());
+        }
+        self.pager.changed();
     }
 
     /// A failure is shown in the panel if that is open, and otherwise in pi's transcript.
@@ -117,21 +136,17 @@ impl FrontEnd for Panel {
     }
 
     fn hear(&mut self, id: RequestId, news: News, step: &mut Step) {
-        let threads = self.turns.threads_mut();
-        match &news {
-            News::Progress(Progress::Started { .. }) => threads.mark_other_branches(step.requests.conversation()),
-            News::Progress(Progress::Delta(_)) if threads.turn(id).is_some_and(|turn| !turn.has_text()) => {
-                self.pager.perform(PanelEffect::DrawNow);
-                return self.turns.hear(id, news, step.now);
+        let reporter = Reporter::new(PiMode::Tui);
+        match news {
+            News::ShowList(candidates, sender) => {
+                self.pager.show_layer(Checklist::new(candidates, sender, id != HOOKS_REVIEW));
             }
+            _ if id != HOOKS_REVIEW => self.hear_of_turn(id, news, step),
+            News::Progress(Progress::Warning(text)) => step.output(reporter.warning(&text)),
+            News::Ended(Ok(said)) if !said.text.is_empty() => step.output(reporter.message(&said.text)),
+            News::Ended(Err(failure)) => step.output(reporter.failed(&failure)),
             _ => {}
         }
-        let has_ended = matches!(news, News::Ended(_));
-        self.turns.hear(id, news, step.now);
-        if has_ended && let Some(turn) = self.turns.threads().turn(id) {
-            self.pager.answer_ended(turn.is_complete());
-        }
-        self.pager.changed();
     }
 
     fn catch_up(&mut self, step: &mut Step) {

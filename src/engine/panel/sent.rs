@@ -22,11 +22,14 @@ pub fn fetch(cx: &mut Context, _: Invocation) -> Result<()> {
 }
 
 pub fn show(cx: &mut Context, id: TurnId, prefix: Option<Vec<Value>>, body: Option<String>) -> Result<()> {
-    if let Some(request) = cx.threads().turn(id).and_then(|turn| turn.sent.as_ref()) {
+    if let Some(turn) = cx.threads().turn(id)
+        && let Some(request) = &turn.sent
+    {
         let text = match body {
             Some(body) => sent::body(request, &body),
             None => sent::text(request, prefix.as_deref()),
         };
+        let text = sent::extensions(&turn.extensions) + &text;
         cx.pager.show_layer(Sheet::new("sent to the model", text));
     }
     Ok(())

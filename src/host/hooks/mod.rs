@@ -1,277 +1,163 @@
-//! What a main request would hide, no side request sends. So whole texts pass through other extensions' hooks
-//! before anything is indexed or cut: a redactor does not recognise half a private key.
+//! Other extensions' hooks. What a chosen extension would hide is never sent, and one that is off is never run.
+//!
+//! Whole texts pass through the hooks before anything is indexed or cut, because a redactor does not recognise half a
+//! private key. They pass in pi's own order: `input` or `tool_result`, `message_end`, the context hooks, and then the
+//! payload hook.
 
-mod branch;
-mod hiding;
+mod carriers;
+mod changes;
+pub mod consent;
+mod extension;
+mod material;
+mod proposal;
+mod selection;
+mod tools;
+mod unfinished;
 
-use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-pub use branch::{FilteredBranch, Material};
+use carriers::{Carried, Marks, Role, strings_in};
+pub use changes::Changes;
+pub use extension::{Extension, Hook, Identity};
+pub use material::{Filtered, Material};
+pub use selection::{Candidate, Enabled, Loaded};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+pub use tools::GateOutcome;
 
 use super::Host;
-use super::facts::RunningTool;
-use crate::ask::Progress;
 use crate::base::failure::{Code, Failure, Result};
-use crate::lookup::guard::{FileContent, FileRead, Guard, NoGuard};
-use crate::lookup::project::Refusal;
+use crate::base::message::Part;
+use crate::base::model::Model;
+use crate::base::printable::one_line;
+use crate::context::{Conversation, Entry};
 
-const WITHHELD: &str = "Another extension filters tool results, and cannot be asked about one that is still running. \
-    That tool's output so far was withheld.";
-
-/// What other extensions have hooked. With `"hooks": false`, only `read` is kept of it.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// A prompt, as `input` hooks get it and give it back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct HookFacts {
-    /// In the order in which they run.
-    pub extensions: Vec<Hooked>,
-    pub read: ReadTool,
+#[serde(deny_unknown_fields)]
+pub struct Typed {
+    pub text: String,
+    #[cfg_attr(test, ts(type = "(Part & { type: 'image' })[]"))]
+    pub images: Vec<Part>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Hooked {
-    pub path: String,
-    pub hooks: Vec<Hook>,
-    /// Its hooks run after /btw has looked at a main request.
-    pub is_after_btw: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "snake_case")]
-pub enum Hook {
-    Context,
-    ContextWithSystem,
-    BeforeProviderRequest,
-    BeforeProviderHeaders,
-    ToolCall,
-    ToolResult,
-}
-
-/// The main agent's `read` tool.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub enum ReadTool {
-    #[default]
-    BuiltIn,
-    Replaced,
-    None,
-}
-
-impl HookFacts {
-    pub fn filters_text(&self) -> bool {
-        [Hook::Context, Hook::ContextWithSystem, Hook::BeforeProviderRequest].into_iter().any(|hook| self.has(hook))
-    }
-
-    /// Only pi can show these hooks a request.
-    pub fn shapes_requests(&self) -> bool {
-        self.has(Hook::BeforeProviderRequest) || self.has(Hook::BeforeProviderHeaders)
-    }
-
-    /// The main request that /btw saw may not be the one that was sent.
-    pub fn changes_requests_unseen(&self) -> bool {
-        self.extensions
-            .iter()
-            .any(|extension| extension.is_after_btw && extension.hooks.contains(&Hook::ContextWithSystem))
-    }
-
-    fn has(&self, hook: Hook) -> bool {
-        self.extensions.iter().any(|extension| extension.hooks.contains(&hook))
-    }
-
-    /// Such an extension may note at the call what to hide in the result. Under the call's own id, we would use that
-    /// note up before the real result; under another id, it would hide nothing.
-    fn pairs_calls_with_results(&self) -> bool {
-        self.extensions
-            .iter()
-            .any(|extension| extension.hooks.contains(&Hook::ToolCall) && extension.hooks.contains(&Hook::ToolResult))
-    }
-}
-
-#[derive(Clone)]
+/// The hooks that are run on one question.
 pub struct Hooks {
-    pub host: std::sync::Arc<dyn Host>,
-    pub facts: HookFacts,
+    host: Arc<dyn Host>,
+    enabled: Vec<Enabled>,
+    model: Model,
+    /// The user has been warned that a gate wanted to ask them.
+    has_told_of_approvals: AtomicBool,
 }
 
-#[derive(Clone, Copy)]
-struct Text<'a> {
-    words: &'a str,
-    is_from_tool: bool,
-}
-
-impl<'a> Text<'a> {
-    fn written(words: &'a str) -> Self {
-        Self { words, is_from_tool: false }
-    }
-
-    fn from_tool(words: &'a str) -> Self {
-        Self { words, is_from_tool: true }
-    }
-}
-
-/// What one pass through the context and payload hooks gave.
-struct Pass {
-    /// None for a text that a hook removed.
-    texts: Vec<Option<String>>,
-    changes: Vec<Change>,
+/// What a pass through the context hooks gave besides our texts.
+struct ContextPass {
+    branch: Vec<Arc<Entry>>,
+    system_prompt: Option<String>,
 }
 
 impl Hooks {
-    /// Replaces each running tool's output with what the agent would get of it.
-    pub async fn filter_running(&self, tools: &mut [RunningTool]) -> Result<()> {
-        if self.facts.filters_text() || self.facts.has(Hook::ToolResult) {
-            for tool in tools.iter_mut() {
-                tool.output.truncate(hiding::finished_length(&tool.output));
-            }
+    /// pi runs no hook for the request until this has told it which.
+    pub fn enable(host: Arc<dyn Host>, enabled: Vec<Enabled>, model: Model) -> Self {
+        if !enabled.is_empty() {
+            host.enable_hooks(enabled.clone());
         }
-        let mut tools: Vec<&mut RunningTool> = tools.iter_mut().filter(|tool| !tool.output.is_empty()).collect();
-        if tools.is_empty() || !self.facts.has(Hook::ToolResult) {
-            return Ok(());
-        }
-        let texts = if self.facts.pairs_calls_with_results() {
-            self.host.report(Progress::Warning(WITHHELD.into()));
-            vec![None; tools.len()]
-        } else {
-            let outputs =
-                tools.iter().map(|tool| ToolOutput { call_id: tool.call_id.clone(), text: tool.output.clone() });
-            match self.host.filter_outputs(outputs.collect()).await? {
-                texts if texts.len() == tools.len() => texts,
-                _ => return Err(too_large()),
+        Self { host, enabled, model, has_told_of_approvals: AtomicBool::new(false) }
+    }
+
+    fn has(&self, hook: Hook) -> bool {
+        self.enabled.iter().any(|enabled| enabled.has(hook))
+    }
+
+    fn filters_requests(&self) -> bool {
+        self.enabled.iter().any(Enabled::filters_requests)
+    }
+
+    fn has_context_hook(&self) -> bool {
+        self.has(Hook::Context) || self.has(Hook::ContextWithSystem)
+    }
+
+    async fn as_typed(&self, mut typed: Typed) -> Result<Typed> {
+        for Enabled { path, hooks, .. } in self.enabled.iter().filter(|enabled| enabled.has(Hook::Input)) {
+            let changed = self.host.input_hook(path, typed.clone()).await?;
+            let changed = changed.ok_or_else(|| refused("Another extension took the question for itself"))?;
+            // A redactor may keep a note of what it changed, for the start of the run. That must not be the agent's.
+            if changed != typed && hooks.contains(&Hook::BeforeAgentStart) {
+                self.host.agent_start_hook(path, &changed.text).await?;
             }
-        };
-        for (tool, text) in tools.iter_mut().zip(texts) {
-            tool.output = text.unwrap_or_else(|| "(its output so far is withheld)".into());
+            typed = changed;
+        }
+        Ok(typed)
+    }
+
+    async fn at_message_end(&self, texts: &mut [Carried]) -> Result<()> {
+        if self.has(Hook::MessageEnd) && !texts.is_empty() {
+            let marks = Marks::new();
+            let messages = marked(texts, &marks).filter_map(|(role, text)| carriers::messages(role, &text).pop());
+            let returned = self.host.message_end_hooks(messages.collect()).await?;
+            take_back(texts, &marks, returned.iter().flat_map(strings_in).collect());
         }
         Ok(())
     }
 
-    /// Equal texts, such as a tool's name, go only once.
-    async fn pass(&self, texts: &[Text<'_>]) -> Result<Pass> {
-        let mut places: HashMap<&str, usize> = HashMap::new();
-        let mut distinct = Vec::new();
-        let mut tool_results = BTreeSet::new();
-        for text in texts {
-            let place = *places.entry(text.words).or_insert_with(|| {
-                distinct.push(text.words.to_owned());
-                distinct.len() - 1
-            });
-            if text.is_from_tool {
-                tool_results.insert(place);
-            }
+    /// The hooks are shown `texts` after the conversation, since a pruner keeps notes on what it is shown. With
+    /// `branch` they are shown the whole of that, and otherwise only what the agent still sees.
+    async fn in_context(&self, branch: Option<&Conversation>, texts: &mut [Carried]) -> Result<ContextPass> {
+        let entries = branch.map_or(&[][..], Conversation::entries);
+        if !self.has_context_hook() {
+            return Ok(ContextPass { branch: entries.into(), system_prompt: None });
         }
+        let marks = Marks::new();
+        let added = marked(texts, &marks).flat_map(|(role, text)| carriers::messages(role, &text)).collect();
+        let leaf = branch.and_then(Conversation::leaf_id).map(Into::into);
+        let changes = self.host.context_hooks(leaf, added).await?;
+        take_back(texts, &marks, changes.others.iter().flat_map(strings_in).collect());
+        let is_ours = |message: &Value| message["provider"] == "btw" || marks.are_in(message);
+        Ok(ContextPass { branch: changes.applied_to(entries, is_ours), system_prompt: changes.system_prompt })
+    }
 
-        let Filtered { texts: mut filtered, as_results, changes } =
-            self.host.filter(distinct, tool_results.into_iter().collect()).await?;
-        if filtered.len() != places.len() {
-            return Err(too_large());
-        }
-        for result in as_results {
-            if let Some(Some(text)) = filtered.get_mut(result.index) {
-                *text = hiding::without(text, &hiding::hidden_words(text, &result.text));
+    async fn in_payload(&self, system_prompt: &mut String, texts: &mut [Carried]) -> Result<()> {
+        if self.has(Hook::BeforeProviderRequest) {
+            let marks = Marks::new();
+            let body = carriers::body(&self.model, &marks.around(texts.len(), system_prompt), marked(texts, &marks));
+            let returned = self.host.payload_hooks(body).await?;
+            let find = marks.find_in(returned.iter().map(String::as_str));
+            *system_prompt = find(texts.len()).unwrap_or_default().into();
+            for (number, carried) in texts.iter_mut().enumerate() {
+                carried.text = find(number).map(Into::into);
             }
         }
-        Ok(Pass { texts: texts.iter().map(|text| filtered[places[text.words]].clone()).collect(), changes })
+        Ok(())
     }
 }
 
-#[async_trait::async_trait]
-impl Guard for Hooks {
-    async fn read(&self, files: Vec<FileRead>) -> Result<Vec<std::result::Result<String, Refusal>>> {
-        if self.facts.extensions.is_empty() && self.facts.read != ReadTool::Replaced {
-            return NoGuard.read(files).await;
-        }
-        let count = files.len();
-        let has_content = files.iter().any(|file| file.content != FileContent::None);
-        let results = match self.host.read(files).await? {
-            results if results.len() == count => results,
-            _ => return Err(too_large()),
-        };
-        let verdict = |result| match result {
-            FileResult::Text { text } => Ok(text),
-            // A gate's reason is for the agent, and may say what to do instead.
-            FileResult::Blocked {} => Err(Refusal::from("is blocked by another extension")),
-            FileResult::Failed {} => Err(Refusal::from("could not be read")),
-        };
-        let mut results: Vec<_> = results.into_iter().map(verdict).collect();
-        if has_content && self.facts.filters_text() && results.iter().any(|result| result.is_ok()) {
-            let texts: Vec<Text> = results.iter().flatten().map(|text| Text::from_tool(text)).collect();
-            let filtered = self.pass(&texts).await?.texts;
-            for (result, text) in results.iter_mut().filter(|result| result.is_ok()).zip(filtered) {
-                *result = text.ok_or_else(|| "is hidden by another extension".into());
-            }
-        }
-        Ok(results)
-    }
+fn marked<'a>(texts: &'a [Carried], marks: &'a Marks) -> impl Iterator<Item = (&'a Role, String)> {
+    texts
+        .iter()
+        .enumerate()
+        .filter_map(|(number, Carried { role, text })| Some((role, marks.around(number, text.as_ref()?))))
+}
 
-    async fn filter(&self, text: String) -> Result<String> {
-        if !self.facts.filters_text() || text.is_empty() {
-            return Ok(text);
+/// Keeps of each text and image what stands among the strings that the hooks gave back.
+fn take_back(texts: &mut [Carried], marks: &Marks, returned: Vec<&str>) {
+    let find = marks.find_in(returned.iter().copied());
+    for (number, carried) in texts.iter_mut().enumerate() {
+        carried.text = find(number).map(Into::into);
+        if let Role::User(images) = &mut carried.role {
+            images.retain(|image| matches!(image, Part::Image { data, .. } if returned.contains(&data.as_str())));
         }
-        Ok(self.pass(&[Text::from_tool(&text)]).await?.texts.remove(0).unwrap_or_default())
     }
 }
 
 pub fn refused(what_happened: &str) -> Failure {
-    let what_happened = crate::base::printable::one_line(what_happened, 400);
+    let what_happened = one_line(what_happened, 400);
     Failure::new(
         Code::Hook,
-        format!(r#"{what_happened}, so nothing was sent. "hooks": false in btw.json skips other extensions' hooks."#),
+        format!("{what_happened}, so nothing was sent. /btw hooks chooses which extensions are run."),
     )
 }
 
-/// A reply that is too large to copy from JavaScript arrives with its lists cut short.
-fn too_large() -> Failure {
-    Failure::new(Code::TooLarge, "The conversation is too large to pass through other extensions' hooks.")
-}
-
-#[derive(Debug, PartialEq, Serialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase")]
-pub struct ToolOutput {
-    pub call_id: String,
-    pub text: String,
-}
-
-/// A text that the hooks changed in another way as a tool's result than as the user's words.
-#[derive(Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(deny_unknown_fields)]
-pub struct FilteredResult {
-    pub index: usize,
-    pub text: String,
-}
-
-/// What the context hooks did to one message of the real conversation.
-#[derive(Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Change {
-    /// Null for the system prompt.
-    pub entry_id: Option<String>,
-    /// Its texts that did not come back, and those that came back in their place.
-    pub before: String,
-    pub after: String,
-}
-
-#[derive(Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(tag = "type", rename_all = "camelCase", deny_unknown_fields)]
-pub enum FileResult {
-    Text { text: String },
-    Blocked {},
-    Failed {},
-}
-
-#[derive(Debug, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Filtered {
-    pub texts: Vec<Option<String>>,
-    pub as_results: Vec<FilteredResult>,
-    pub changes: Vec<Change>,
-}
+#[cfg(test)]
+mod tests;

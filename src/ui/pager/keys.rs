@@ -6,6 +6,8 @@ use crate::base::printable::printable;
 
 const PASTE_START: &str = "\x1b[200~";
 const PASTE_END: &str = "\x1b[201~";
+/// Rows that a page key moves by in a list.
+const LIST_PAGE: isize = 10;
 
 /// What the user has bound a key to: in btw.json for the first, and in pi for the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -41,6 +43,19 @@ pub enum Scroll {
     HalfPages(isize),
     Top,
     End,
+}
+
+impl Scroll {
+    /// The row that is selected after this, in a list of `count` rows.
+    pub fn in_list(self, selected: usize, count: usize) -> usize {
+        let wanted = match self {
+            Self::Lines(lines) => selected.saturating_add_signed(lines),
+            Self::HalfPages(halves) => selected.saturating_add_signed(halves.signum() * LIST_PAGE),
+            Self::Top => 0,
+            Self::End => count,
+        };
+        wanted.min(count.saturating_sub(1))
+    }
 }
 
 impl RawKey {

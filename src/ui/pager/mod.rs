@@ -26,8 +26,8 @@ use std::time::Instant;
 use key_guard::KeyGuard;
 pub use keys::Binding;
 use keys::Scroll;
+pub use layers::{Checklist, Menu, Row, Sheet, SourceView};
 use layers::{Layer, Layers, LineUse};
-pub use layers::{Menu, Row, Sheet, SourceView};
 use presence::{Presence, StatusLine};
 use prompt::Prompt;
 pub use protocol::{Frame, Intent, PanelEffect, PanelInput, Viewport};
@@ -103,7 +103,7 @@ impl Pager {
     }
 
     pub fn hide(&mut self) {
-        if matches!(self.layers.top().line_use(), LineUse::Own(_)) {
+        if !matches!(self.layers.top().line_use(), LineUse::Asking(_)) {
             self.back_to_thread();
         }
         if self.is_open() {
@@ -211,11 +211,11 @@ impl Pager {
 
     /// True if the top layer has the line to itself.
     fn give_line_to_top(&mut self) -> bool {
-        let LineUse::Own(text) = self.layers.top().line_use() else {
-            self.prompt.reclaim();
-            return false;
-        };
-        self.prompt.lend(text);
-        true
+        match self.layers.top().line_use() {
+            LineUse::Asking(_) => self.prompt.reclaim(),
+            LineUse::Own(text) => self.prompt.lend(text),
+            LineUse::Unused => self.prompt.lend(""),
+        }
+        !matches!(self.layers.top().line_use(), LineUse::Asking(_))
     }
 }

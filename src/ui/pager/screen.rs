@@ -132,7 +132,9 @@ impl Screen {
 
         let mut inside: Vec<String> =
             body.lines.iter().chain(&status[..rows.status]).map(|line| self.palette.paint(line)).collect();
-        inside.extend(self.input_lines(&viewport.drawn_line, rows.input, is_roomy));
+        if !matches!(layer.line_use(), LineUse::Unused) {
+            inside.extend(self.input_lines(&viewport.drawn_line, rows.input, is_roomy));
+        }
         inside.extend_from_slice(&list[around(selected, rows.list, list.len())]);
         let mut lines = Vec::with_capacity(inside.len() + 2);
         if rows.header {

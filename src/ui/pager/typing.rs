@@ -116,6 +116,7 @@ impl Pager {
         match self.layers.top().line_use() {
             _ if key.binding == Some(Binding::ExternalEditor) => self.effects.push(PanelEffect::EditExternally),
             LineUse::Own(_) => self.prompt.edit(key),
+            LineUse::Unused => {}
             LineUse::Asking(_) if self.prompt.text().is_empty() => return self.key_on_empty_line(key, now),
             LineUse::Asking(reader) => self.prompt.key_in_text(key, reader),
         }
@@ -173,6 +174,7 @@ impl Pager {
         match self.layers.top().line_use() {
             LineUse::Asking(reader) => self.prompt.start_typing(key, reader, now),
             LineUse::Own(_) => self.prompt.edit(key),
+            LineUse::Unused => {}
         }
     }
 

@@ -12,8 +12,6 @@ use crate::ui::pager::reader::{Visible, around};
 const MAX_ROW_CHARS: usize = 300;
 /// Of each text that a row can be found by. Few answers are longer, and a list of huge ones still opens at once.
 const MAX_SEARCHED_BYTES: usize = 64 << 10;
-/// Rows that a page key moves by.
-const PAGE: isize = 10;
 
 pub struct Row {
     label: String,
@@ -113,11 +111,6 @@ impl Layer for Menu {
     }
 
     fn scroll(&mut self, scroll: Scroll) {
-        let rows = match scroll {
-            Scroll::Lines(lines) => lines,
-            Scroll::HalfPages(halves) => halves.signum() * PAGE,
-            Scroll::Top | Scroll::End => 0,
-        };
-        self.selected = self.selected.saturating_add_signed(rows).min(self.matching.len().saturating_sub(1));
+        self.selected = scroll.in_list(self.selected, self.matching.len());
     }
 }

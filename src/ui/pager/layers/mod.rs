@@ -1,6 +1,7 @@
 //! What the panel shows: the thread, and above it any menus, sheets and sources. Only the top layer is drawn and
 //! gets keys.
 
+mod checklist;
 mod menu;
 mod sheet;
 mod source;
@@ -9,6 +10,7 @@ mod thread;
 use std::any::Any;
 use std::time::Instant;
 
+pub use checklist::Checklist;
 pub use menu::{Menu, Row};
 pub use sheet::Sheet;
 pub use source::SourceView;
@@ -54,6 +56,8 @@ pub enum LineUse<'a> {
     Asking(&'a mut Reader),
     /// The layer has the line to itself, with this text in it.
     Own(&'a str),
+    /// The layer has all the keys, and the line is not drawn.
+    Unused,
 }
 
 /// What a layer makes of a key.
