@@ -156,7 +156,7 @@ test("private runs, edited-out text, details, signatures and image data never ap
     thinkingSignature: "SECRET",
     redacted: true,
   });
-  thoughtful.message.content.push({ type: "thinking", thinking: "visible thought", thinkingSignature: "SECRET" });
+  thoughtful.message.content.push({ type: "thinking", thinking: "SECRET", thinkingSignature: "SECRET" });
   const entries = branch(
     shell("echo SECRET", "SECRET", { excludeFromContext: true }),
     { ...user("SECRET removed"), id: "a" },
@@ -175,8 +175,7 @@ test("private runs, edited-out text, details, signatures and image data never ap
   assert.doesNotMatch(snapshot, /SECRET/);
   assert.equal(
     snapshot.slice(snapshot.search(/^§\d/m)),
-    "§3 user\nthe replacement\n§5 result of read\nvisible result\n" +
-      "§6 assistant's thinking\nvisible thought\n§6 assistant\nvisible reply\n§7 user\n[image]\n",
+    "§3 user\nthe replacement\n§5 result of read\nvisible result\n§6 assistant\nvisible reply\n§7 user\n[image]\n",
   );
 });
 
@@ -211,7 +210,7 @@ test("what was replaced, aborted or cancelled is marked, however little of it is
   assert.match(snapshot, /^§64 user's shell \(cancelled\)\n\$ npm test/m);
 });
 
-test("a question in any language gets every changed file, from the project's root, and the latest thinking", async () => {
+test("a question in any language gets every changed file, from the project's root, and no thinking", async () => {
   const paths = Array.from({ length: 23 }, (_, index) => `src/part${index}.ts`);
   const writes = paths.map((path) =>
     tool("write", { path: `c:\\work\\${path.replace("/", "\\")}`, content: "" }, "ok"),
@@ -221,7 +220,7 @@ test("a question in any language gets every changed file, from the project's roo
   const snapshot = await build(entries, { question: "到目前为止改了哪些文件？", systemPrompt, maxChars: 8000 });
   assert.ok(snapshot.includes(`${paths.toReversed().join(", ")}\n`));
   assert.ok(snapshot.includes("§ working directory\nC:/Work\n"));
-  assert.ok(snapshot.includes("A heap keeps it cheap."));
+  assert.ok(!snapshot.includes("A heap keeps it cheap."));
 });
 
 test("a small window shrinks the snapshot, and more so for CJK", async () => {
@@ -278,7 +277,6 @@ test("wrong arguments and input past a limit are refused by name", async () => {
 
 for (const [what, entries] of [
   ["text parts", `[message("user", Array(5000).fill({ type: "text", text }))]`],
-  ["parts of thinking", `[message("assistant", Array(5000).fill({ type: "thinking", thinking: text }))]`],
   ["calls", `[message("assistant", Array(5000).fill({ type: "toolCall", name: "a", arguments: { text } }))]`],
   ["keys", `[message("assistant", Array(5000).fill({ type: "toolCall", name: "a", arguments: { [text]: 1 } }))]`],
   ["ids", `Array(5000).fill({ id: text })`],

@@ -74,7 +74,7 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
       write(join(pi.cwd, "AGENTS.md"), "Be brief.");
       write(join(pi.cwd, "notes.txt"), "log in with made-up-key-file in region north");
       await pi.rpc().btw("deploy token?");
-      assert.match(pi.provider.requests[1].prompt, /old deploy token is .*port 7431[^]*log in with .*region north/);
+      assert.match(pi.provider.requests[1].transcript, /old deploy token is .*port 7431[^]*log in with .*region north/);
       for (const request of pi.provider.requests) assert.doesNotMatch(request.raw, SECRETS);
     });
   }
@@ -89,7 +89,7 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
     const rpc = pi.rpc();
     await rpc.prompt("go on", (event) => JSON.stringify(event.partialResult ?? "").includes("up-2"));
     await rpc.btw("why?");
-    assert.match(pi.provider.requests[2].prompt, /\[REDACTED] then\nup-2[^]*2: \[REDACTED]\n3: deploy region/);
+    assert.match(pi.provider.requests[2].transcript, /\[REDACTED] then\nup-2[^]*2: \[REDACTED]\n3: deploy region/);
   });
 
   test("a running tool's output is withheld where one extension has both tool hooks", async (t) => {

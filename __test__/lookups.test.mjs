@@ -15,7 +15,7 @@ import { until } from "./support/wait.mjs";
 const searchProject = (query) => (call) => call.callTool("search_project", { query });
 const open = (ref) => (call) => call.callTool("open", { ref });
 const toolsOf = ({ body }) => [...JSON.stringify(body.tools ?? []).matchAll(/"name":"(\w+)"/g)].map(([, name]) => name);
-const lastResult = ({ requests }) => requests.at(-1).prompt.split("<lookup ").at(-1);
+const lastResult = ({ requests }) => requests.at(-1).prompt;
 
 const filler = "a line like any other\n".repeat(400);
 const buried = tool("bash", { command: "cat log" }, `${filler}the okapi enclosure opens with 7431\n${filler}`);
@@ -31,8 +31,9 @@ function assertRounds(requests, answer) {
   assert.deepEqual(toolsOf(requests[0]), ["search_conversation", "search_project", "open"]);
   assert.doesNotMatch(requests[0].prompt, /okapi/);
   for (const [round, found] of [/opens with 7431/, /Dockerfile:1: FROM node/, /2: COPY \. \/app/].entries()) {
-    assert.ok(requests[round + 1].prompt.startsWith(requests[round].prompt));
-    assert.match(requests[round + 1].prompt.slice(requests[round].prompt.length), found);
+    assert.ok(requests[round + 1].transcript.startsWith(requests[round].transcript));
+    assert.match(requests[round + 1].prompt, found);
+    assert.match(requests[round + 1].prompt, /<question>\nwhy\?\n<\/question>$/);
   }
   assert.match(requests[3].raw, /"(none|NONE)"/);
   assert.equal(answer.text, ROUNDS[3]);
@@ -117,7 +118,7 @@ describe("look-ups", { concurrency: 3 }, () => {
     await rpc.turn("the task");
     assert.deepEqual(await rpc.btw("--full base image?"), ["info: alpine"]);
     assert.equal(pi.provider.requests[3].context, "full");
-    assert.match(pi.provider.requests[3].prompt, /1: FROM node[^]*is outside the project/);
+    assert.match(pi.provider.requests[3].transcript, /1: FROM node[^]*is outside the project/);
     assert.ok(!rpc.events.some(({ type }) => type === "tool_execution_start"));
   });
 
@@ -152,7 +153,7 @@ describe("look-ups", { concurrency: 3 }, () => {
     const pi = await setUp(t, { script: [searchProject("mock"), open(".pi/agent/settings.json")], inHome: true });
     write(join(pi.home, ".git", "HEAD"), "ref: refs/heads/main\n");
     await pi.run("-p", "/btw why?");
-    assert.match(pi.provider.requests[2].prompt, /No file that may be read matches[^]*settings\.json is hidden/);
+    assert.match(pi.provider.requests[2].transcript, /No file that may be read matches[^]*settings\.json is hidden/);
   });
 });
 

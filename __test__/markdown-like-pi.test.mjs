@@ -42,7 +42,10 @@ async function inPanel(text) {
   // The first delta of an answer must not be blank, or what could start a <think> tag.
   let length = text.search(/\S/) + "<think>".length;
   while (characters.length > 0) {
-    await pager.say(characters.splice(0, length).join(""));
+    const piece = characters.splice(0, length).join("");
+    const shown = pager.say(piece);
+    // What could be part of a closing tag is held back.
+    if (!"</think>".includes(piece)) await shown;
     pager.render(WIDTH, 24);
     length = 1 + random.below(random.pick([8, 600]));
   }

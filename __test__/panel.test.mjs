@@ -188,7 +188,7 @@ describe("the panel", { concurrency: 3 }, () => {
     call.say(", finished").end();
     await terminal.sees("second answer");
     assert.match(
-      provider.requests[1].prompt,
+      provider.requests[1].transcript,
       /first question[^]*first answer, finished[^]*<question>\n为什么 one\ntwo\n/,
     );
   });

@@ -1,4 +1,4 @@
-// What `auto` and follow-ups cost, at a provider that caches as Anthropic does.
+// What `auto` and follow-ups cost, at providers that cache as Anthropic and OpenAI do.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { promptCache } from "./support/cache.mjs";
@@ -72,4 +72,37 @@ describe("price", { concurrency: 3 }, () => {
     assert.deepEqual([first.usage.written, second.usage.written > 0], [0, true]);
     assert.ok(third.price < first.price / 5, `${third.price} against ${first.price}`);
   });
+
+  const explicit = { compat: { supportsExplicitPromptCacheMode: true } };
+  for (const [api, model] of [["anthropic-messages"], ["openai-responses", explicit]]) {
+    for (const [route, flag, extensions] of [
+      ["direct", "--snapshot", [root]],
+      ["pi", "--snapshot", [root, fixture("through-pi.ts")]],
+      ["pi", "--full", [root]],
+    ]) {
+      test(`${api}, ${route}, ${flag}: after its first question, 80% of a thread is read from the cache`, async (t) => {
+        const search = (query) => (call) => call.callTool("search_conversation", { query });
+        const read = (call) => call.callTool("read", { path: "Dockerfile" });
+        const turn = (number) => [flag === "--full" ? read : search(`step ${number}`), (call) => call.say("So.").end()];
+        const steps = [(call) => call.say("Done.").end(), ...[1, 2, 3, 4, 5].flatMap(turn)];
+        const pi = await billed(t, { api, model, extensions, size: 200_000, steps });
+        const terminal = await pi.terminal();
+        await terminal.submit("the task");
+        await terminal.sees("Done.");
+        await terminal.loses("Working");
+        for (const [index, question] of [`/btw ${flag} why?`, "and?", "so?", "then?", "well?"].entries()) {
+          terminal.type(question);
+          await pi.provider.request(2 * index + 2);
+        }
+        const [, first, ...rest] = pi.provider.requests;
+        assert.equal(first.route, route);
+        if (flag === "--snapshot") assert.equal(first.usage.written, 0);
+        const later = rest.slice(1).map(({ usage }) => usage);
+        const sum = (part) => later.reduce((total, usage) => total + usage[part], 0);
+        const share = sum("cached") / (sum("cached") + sum("written") + sum("input"));
+        t.diagnostic(`${Math.round(share * 100)}% read`);
+        assert.ok(share >= 0.8, JSON.stringify(later));
+      });
+    }
+  }
 });

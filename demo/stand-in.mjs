@@ -19,14 +19,21 @@ function bestLine(conversation, question) {
   return score(best) >= MIN_SHARED_TERMS ? best : undefined;
 }
 
+const textOf = ({ content }) => (Array.isArray(content) ? content.map((part) => part.text).join("") : (content ?? ""));
+
 /** Text, or a tool to call. */
-function replyTo(prompt, hasTools) {
+function replyTo(messages, hasTools) {
+  const prompt = messages
+    .filter(({ role }) => role === "user")
+    .map(textOf)
+    .join("\n");
   const question = lastIn("question", prompt);
   if (!question) return `${NOTICE} It only answers \`/btw\` questions, from a snapshot.`;
-  const lookups = prompt.slice(prompt.lastIndexOf("</question>"));
-  const result = lastIn("lookup", lookups);
-  const opened = /tool="open" input="(.*)"/.exec(lookups)?.[1];
-  if (opened) return `${NOTICE} \`${opened}\` best matches the question:\n\n${fenced(result)}`;
+  const call = messages.at(-2)?.tool_calls?.[0].function;
+  const result = call && textOf(messages.at(-1)).split("\n\nLook-up results are")[0];
+  if (call?.name === "open") {
+    return `${NOTICE} \`${JSON.parse(call.arguments).ref}\` best matches the question:\n\n${fenced(result)}`;
+  }
   const file = /^([^\s:]+)(:\d+:|$)/m.exec(result ?? "")?.[1];
   if (file) return { name: "open", arguments: JSON.stringify({ ref: file }) };
 
@@ -42,8 +49,7 @@ const event = (delta, finish_reason = null) => `data: ${JSON.stringify({ choices
 export async function startStandIn() {
   const server = createServer(async (request, response) => {
     const { messages, tools } = await json(request);
-    const { content } = messages.at(-1);
-    const reply = replyTo(Array.isArray(content) ? content.map((part) => part.text).join("") : content, Boolean(tools));
+    const reply = replyTo(messages, Boolean(tools));
     response.writeHead(200, { "content-type": "text/event-stream" });
     if (typeof reply !== "string") {
       return response.end(event({ tool_calls: [{ index: 0, id: "call", function: reply }] }, "tool_calls"));

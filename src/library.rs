@@ -92,8 +92,9 @@ pub async fn complete_side_question(
         ..Target::default()
     };
     let transports = Transports { direct: Some(Box::new(Direct::new(wire))), pi: None };
-    ask::complete(Job { question, target, background, transports, lookups, lessons: Lessons::default() }, on_progress)
-        .await
+    let session_id = ask::new_session_id();
+    let job = Job { question, target, background, transports, lookups, lessons: Lessons::default(), session_id };
+    ask::complete(job, on_progress).await
 }
 
 async fn files_at(root: Option<PathBuf>) -> Result<Option<Files>> {

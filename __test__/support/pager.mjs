@@ -10,7 +10,7 @@ const line = { text: "", isCompleting: false };
 export async function openPager(question = "q", modelId = "m1") {
   const engine = await openEngine("tui");
   const model = { id: modelId, provider: "mock", api: "through-pi", baseUrl: "" };
-  engine.send({ type: "command", ticket: 1, arguments: `-- ${question}`, attached: [] });
+  engine.send({ type: "command", ticket: 1, arguments: `--fresh -- ${question}`, attached: [] });
   await engine.stateFacts({ model });
   const { request, call } = await engine.next("call");
   const reply = (value) => engine.send({ type: "reply", request, call, reply: { type: "stream", value } });
@@ -38,6 +38,7 @@ export async function openPager(question = "q", modelId = "m1") {
           errorMessage,
           toolCalls: [],
           usage: {},
+          message: {},
           isOverflow: false,
           isRetryable: false,
         },

@@ -102,13 +102,13 @@ export const protocols = {
     },
     error: (message) =>
       typed("response.failed", { response: { status: "failed", error: { code: "server_error", message } } }),
-    end(stop, { input, output, cached }, text) {
+    end(stop, { input, output, cached, written = 0 }, text) {
       const reason = { length: "max_output_tokens", refusal: "content_filter" }[stop];
       const status = reason ? "incomplete" : "completed";
       const usage = {
-        input_tokens: input + cached,
+        input_tokens: input + cached + written,
         output_tokens: output,
-        input_tokens_details: { cached_tokens: cached },
+        input_tokens_details: { cached_tokens: cached, cache_write_tokens: written },
       };
       return (
         typed("response.output_item.done", { output_index: 0, item: message(text) }) +

@@ -7,6 +7,13 @@ import { createZstdDecompress } from "node:zlib";
 import { protocols } from "./protocols.mjs";
 import { until } from "./wait.mjs";
 
+/** The words of messages, their parts or tool results, in any of the protocols. */
+function textIn(value = "") {
+  if (Array.isArray(value)) return value.map(textIn).join("");
+  if (typeof value !== "object") return value;
+  return textIn(value.text ?? value.content ?? value.parts ?? value.output ?? value.functionResponse?.response);
+}
+
 /** One request, and the means to answer it. */
 class Exchange {
   closed = false;
@@ -32,7 +39,7 @@ class Exchange {
   /** Which context a side request has. Only a prefix declares pi's own tools. */
   get context() {
     if (/"name":"read"/.test(JSON.stringify(this.body.tools))) return "full";
-    return this.prompt.includes("<conversation>") ? "snapshot" : "fresh";
+    return this.transcript.includes("<conversation>") ? "snapshot" : "fresh";
   }
 
   get messages() {
@@ -41,8 +48,12 @@ class Exchange {
 
   /** The text of the last message. */
   get prompt() {
-    const { content, parts } = this.messages.at(-1);
-    return typeof content === "string" ? content : (content ?? parts).map((part) => part.text).join("");
+    return textIn(this.messages.at(-1));
+  }
+
+  /** The text of every message but the instructions. */
+  get transcript() {
+    return textIn(this.messages.filter(({ role }) => role !== "system" && role !== "developer"));
   }
 
   /** Says that this much of the prompt came from the cache. */
@@ -72,7 +83,7 @@ class Exchange {
   }
 
   callTool(name, args) {
-    this.write(this.protocol.tool({ id: `call_${name}`, name, args })).end("tool");
+    this.write(this.protocol.tool({ id: `call_${this.messages.length}`, name, args })).end("tool");
   }
 
   fail(status, message, headers = {}) {

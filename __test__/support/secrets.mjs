@@ -44,7 +44,10 @@ export async function assertNothingLeaks(t, options) {
   await rpc.btw("--full and in @deploy.txt:1-3 ?");
   const { requests } = pi.provider;
   assert.equal(requests.length, 5);
-  assert.match(requests[3].prompt, /old deploy token is \[REDACTED][^]*7431[^]*token \[REDACTED]\?[^]*region: north/);
+  assert.match(
+    requests[3].transcript,
+    /old deploy token is \[REDACTED][^]*7431[^]*token \[REDACTED]\?[^]*region: north/,
+  );
   assert.match(requests[4].prompt, /2: \[REDACTED]\n3: deploy region/);
   for (const request of requests) assert.doesNotMatch(request.raw, SECRETS);
   assert.deepEqual(pi.sessions(), before);

@@ -132,7 +132,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let lookups = Lookups { conversation: Conversation::default(), query: Query::default(), files: Some(files) };
     let well_formed = json!({ "ref": text, "path": text, "query": text, "pattern": text }).to_string();
     let name = TOOLS[usize::from(*tool) % TOOLS.len()].into();
-    let call = ToolCall { name, arguments: if is_raw_json { text } else { well_formed } };
+    let call = ToolCall { id: String::new(), name, arguments: if is_raw_json { text } else { well_formed } };
     let Ok((lookup, call)) = lookups.understand(&call) else { return };
     let outcome = RUNTIME.block_on(call.run(&lookups, Size::limit(1000, usize::MAX), &mut Shown::default())).unwrap();
     // A refusal repeats what was asked, and the fuzzer can learn the secret from this very comparison.

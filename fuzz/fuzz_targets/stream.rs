@@ -26,7 +26,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             let failure = read(Stream::new(wire, &target, &mut draft), &body, chunk).err();
             draft.close();
             assert!(!draft.text.contains("sk-0123456789abc"));
-            (draft.text, draft.tool_calls, draft.stop, failure.map(|failure| fault::explain(&failure, "m")))
+            // A call that came with no id gets a random one.
+            let calls: Vec<_> = draft.tool_calls.into_iter().map(|call| (call.name, call.arguments)).collect();
+            (draft.text, calls, draft.stop, failure.map(|failure| fault::explain(&failure, "m")))
         };
         assert_eq!(outcome(usize::from(split) + 1), outcome(usize::MAX));
     }

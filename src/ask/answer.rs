@@ -39,6 +39,12 @@ pub enum Progress {
     Continuable(Arc<Continuation>),
     Thinking(String),
     Delta(String),
+    /// The latest deltas turned out to be the model's thinking. The answer so far is `kept`.
+    TakeBack {
+        kept: String,
+    },
+    /// What the question's requests have used so far. The cost is zero unless all of it is known.
+    Used(Usage),
     Retry {
         delay: Duration,
         reason: String,
@@ -84,7 +90,4 @@ pub struct Answer {
     pub model: String,
     pub context: ContextUsed,
     pub lookups: Vec<Lookup>,
-    /// False when some of the tokens have no price, so that `usage.cost` is too low to show.
-    #[serde(skip)]
-    pub is_cost_known: bool,
 }

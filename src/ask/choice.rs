@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::model::{Model, Rates, ThinkingLevel, Usage};
+use super::price::{Rates, Tokens};
+use crate::base::model::{Model, ThinkingLevel, Usage};
 use crate::base::question::Mode;
 use crate::base::size::Size;
 use crate::context::{Conversation, SNAPSHOT_CHARS};
@@ -26,6 +27,8 @@ pub struct MainRequests {
     /// Why its transcript cannot be sent, as a warning for someone who has asked for that.
     pub cannot_replay: Option<&'static str>,
     pub last: Option<LastRequest>,
+    /// The key of the one prefix that the host still keeps.
+    pub kept_prefix: Option<u32>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -68,6 +71,8 @@ pub struct Prefix {
     pub room: Size,
     /// It goes to the model that holds the main conversation's cache.
     pub shares_cache: bool,
+    /// The name under which the host keeps its messages, so that a follow-up gets the very same ones.
+    pub key: u32,
 }
 
 #[derive(Debug, PartialEq)]
@@ -117,7 +122,7 @@ impl Situation<'_> {
 
     fn prefix(&self, transcript: Transcript, end: usize, tokens: usize) -> Prefix {
         let shares_cache = self.main.last.as_ref().is_none_or(|last| last.model == self.model.label());
-        Prefix { transcript, end, tokens, cached: 0, room: Size::default(), shares_cache }
+        Prefix { transcript, end, tokens, cached: 0, room: Size::default(), shares_cache, key: fastrand::u32(..) }
     }
 
     /// None if too little of what the prefix lacks could follow it.
@@ -149,12 +154,8 @@ impl Situation<'_> {
         let cached = self.still_cached(last.usage.cached());
         let rates = Rates::of(self.model, prefix.tokens, last.is_long_retention);
         let new = prefix.tokens - cached + self.asked.tokens();
-        let cost = cached as f64 * rates.cache_read + new as f64 * rates.cache_write;
-        let spare = self.snapshot_cost() * MAX_COST_IN_SNAPSHOTS - cost;
-        if spare < 0. {
-            return None;
-        }
-        self.with_room(Prefix { cached, ..prefix }, (spare / rates.cache_write) as usize)
+        let affordable = rates.spare_tokens(Tokens { cached, new }, self.snapshot_cost() * MAX_COST_IN_SNAPSHOTS)?;
+        self.with_room(Prefix { cached, ..prefix }, affordable)
     }
 
     /// A user's message makes most models drop the current turn's thinking, and what follows it leaves the cache.
@@ -175,7 +176,7 @@ impl Situation<'_> {
         let tokens =
             everything.share(part).fewest_tokens().min(self.room) + (self.overhead + self.asked).fewest_tokens();
         let tokens = tokens + UNCOUNTED_TOKENS;
-        tokens as f64 * Rates::of(self.model, tokens, false).input
+        Rates::of(self.model, tokens, false).uncached(tokens)
     }
 }
 
@@ -208,7 +209,7 @@ mod tests {
     }
 
     fn choice_in(conversation: &Conversation, mode: Mode, model: Value, last: LastRequest, room: usize) -> Choice {
-        let main = &MainRequests { cannot_replay: None, last: Some(last) };
+        let main = &MainRequests { cannot_replay: None, last: Some(last), kept_prefix: None };
         let model = &samples::model_with(model);
         Situation {
             conversation,

@@ -11,7 +11,11 @@ pub struct Lesson {
     pub prefix_fails: bool,
     /// A follow-up that repeated its thread's context missed the cache.
     pub repeating_fails: bool,
+    /// An error has said that it takes no tools, and none of its calls had worked before.
     pub rejects_tools: bool,
+    pub has_called_tools: bool,
+    /// Its text starts with thinking that has no opening tag.
+    pub thinks_untagged: bool,
 }
 
 /// By `provider/id`. A clone shares them.

@@ -3,16 +3,18 @@
 
 mod answer;
 pub mod choice;
+mod dialogue;
 pub mod draft;
 pub mod fault;
 mod follow_up;
 mod lessons;
 mod plan;
+mod price;
 mod prompt;
 mod recovery;
-mod request;
 mod rounds;
 pub mod secrets;
+mod sender;
 mod target;
 pub mod transport;
 mod window;
@@ -43,6 +45,8 @@ pub struct Job {
     /// None where nothing may be looked up.
     pub lookups: Option<Lookups>,
     pub lessons: Lessons,
+    /// The same for all of a thread's questions.
+    pub session_id: String,
 }
 
 /// The ways to the model.
@@ -57,6 +61,12 @@ pub async fn complete(job: Job, on_progress: OnProgress<'_>) -> Result<Answer> {
     Asking::start(job, on_progress).await?.finish().await
 }
 
+/// A random id in the form of a UUID, which is what providers expect of a session's.
+pub fn new_session_id() -> String {
+    let hex = |digits: usize| std::iter::repeat_with(|| fastrand::digit(16)).take(digits).collect::<String>();
+    format!("{}-{}-4{}-8{}-{}", hex(8), hex(4), hex(3), hex(3), hex(12))
+}
+
 /// Whether a short question would now follow the main conversation's prefix.
 pub fn would_use_prefix(target: Target, session: Session, lessons: &Lessons) -> bool {
     let lesson = lessons.about(&target.model.label());
@@ -66,6 +76,7 @@ pub fn would_use_prefix(target: Target, session: Session, lessons: &Lessons) -> 
         background: Arc::new(Background::Given(String::new())),
         tools: Vec::new(),
         can_read: false,
+        goes_direct: false,
     };
     matches!(planner.choice(&session, lesson), Choice::Prefix(_))
 }

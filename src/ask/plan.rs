@@ -10,7 +10,7 @@ use super::transport::Prompt;
 use super::{prompt, window};
 use crate::ask::choice::{Choice, MainRequests, Prefix, Situation};
 use crate::base::failure::{Code, Failure, Result};
-use crate::base::message::Tool;
+use crate::base::message::{Message, Tool};
 use crate::base::question::{Mode, Question};
 use crate::base::size::Size;
 use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Shown};
@@ -54,6 +54,8 @@ pub struct Planner {
     pub tools: Vec<Tool>,
     /// pi's own tools for reading are served, so a prefix request may call them.
     pub can_read: bool,
+    /// Requests without a prefix take the direct route.
+    pub goes_direct: bool,
 }
 
 impl Planner {
@@ -61,10 +63,13 @@ impl Planner {
     pub fn first(&self, lesson: Lesson) -> Result<(Plan, Option<&'static str>)> {
         self.check_attachments()?;
         let Background::Session(session) = self.background.as_ref() else { return Ok((self.snapshot(), None)) };
+        if let Some(plan) = self.repeated(session, lesson) {
+            return Ok((plan, None));
+        }
         Ok(match self.choice(session, lesson) {
             Choice::Nothing => (self.standalone(Mode::Fresh, "", Shown::default()), None),
             Choice::Prefix(prefix) => (self.after_prefix(session, prefix), None),
-            Choice::Snapshot(why) => (self.repeated(session, lesson).unwrap_or_else(|| self.snapshot()), why),
+            Choice::Snapshot(why) => (self.snapshot(), why),
         })
     }
 
@@ -74,8 +79,8 @@ impl Planner {
             main: &session.main,
             model: &self.target.model,
             level: self.target.level(),
-            asked: window::size_of_parts(&self.bare_prompt().message),
-            overhead: window::size_of(&Prompt { message: Vec::new(), ..self.bare_prompt() }),
+            asked: window::size_of(&Prompt { messages: self.bare_prompt().messages, ..Prompt::default() }),
+            overhead: window::size_of(&Prompt { messages: Vec::new(), ..self.bare_prompt() }),
             room: self.room(),
             prefix_fails: lesson.prefix_fails,
         };
@@ -142,7 +147,7 @@ impl Planner {
             prompt::message(before, &self.question.attachments, &prompt::aside(&self.question.text, self.can_read));
         let chars = session.conversation.current_size().chars;
         Plan {
-            prompt: Prompt { prefix: Some(prefix), message, ..Prompt::default() },
+            prompt: Prompt { prefix: Some(prefix), messages: vec![Message::User(message).into()], ..Prompt::default() },
             context: ContextUsed { kind: Mode::Full, chars, total: self.total() },
             shown,
             cached: prefix.cached,
@@ -160,18 +165,13 @@ impl Planner {
 
     fn prompt_with(&self, context: &str) -> Prompt {
         let before = prompt::conversation(context) + &self.thread();
+        let message = prompt::message(before, &self.question.attachments, &prompt::question(&self.question.text));
         Prompt {
             system: prompt::system(!self.tools.is_empty()),
             tools: self.tools.clone(),
-            message: prompt::message(before, &self.question.attachments, &prompt::question(&self.question.text)),
-            // Most threads end after one answer. One that has gone on is likely to go on again.
-            writes_cache: !self.question.history.is_empty() && self.is_in_thread(),
+            messages: vec![Message::User(message).into()],
             ..Prompt::default()
         }
-    }
-
-    fn is_in_thread(&self) -> bool {
-        matches!(self.background.as_ref(), Background::Session(session) if session.continuation.is_some())
     }
 
     fn thread(&self) -> String {

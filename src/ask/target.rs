@@ -31,6 +31,8 @@ pub struct Target {
     pub idle_timeout_ms: Option<u64>,
     /// How pi introduces itself. Empty outside pi.
     pub identity: Headers,
+    /// The credentials are a subscription's.
+    pub is_login: bool,
 }
 
 impl Target {
@@ -52,6 +54,15 @@ impl Target {
         let is_private_name =
             |name: &str| !name.contains('.') || [".local", ".lan", ".internal"].iter().any(|end| name.ends_with(end));
         url.domain().is_none_or(is_private_name)
+    }
+
+    /// Whether the provider charges extra for writing a prompt to its cache, and can be asked not to.
+    pub fn can_skip_cache_write(&self) -> bool {
+        let model = &self.model;
+        let has_explicit_mode =
+            model.api == "openai-responses" && model.flag("supportsExplicitPromptCacheMode") == Some(true);
+        // ChatGPT's login takes no cache options, and finds its cache by the session id alone.
+        model.is_claude_like() || has_explicit_mode && !self.is_login
     }
 
     pub fn idle_timeout(&self) -> Duration {

@@ -1,10 +1,12 @@
 //! One request to a model, and the trait of whatever can make it.
 
+use std::sync::Arc;
+
 use super::draft::Draft;
 use super::target::Target;
 use crate::ask::choice::Prefix;
 use crate::base::failure::Result;
-use crate::base::message::{Part, Tool};
+use crate::base::message::{Message, Tool};
 
 #[async_trait::async_trait]
 pub trait Transport: Send + Sync {
@@ -13,7 +15,6 @@ pub trait Transport: Send + Sync {
     async fn send(&self, target: &Target, prompt: &Prompt, draft: &mut Draft<'_>) -> Result<()>;
 }
 
-/// All that is said to the model goes in one user message, so no protocol's rules for replaying turns apply.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Prompt {
     /// The main conversation, which then stands in place of `system` and `tools`. Only pi can send one.
@@ -21,10 +22,11 @@ pub struct Prompt {
     pub system: String,
     pub tools: Vec<Tool>,
     /// The tools stay declared, so that the request before is a prefix of this one, but none may be called.
-    pub must_answer: bool,
-    pub message: Vec<Part>,
-    /// Asks a provider that caches only on request, and charges for it, to cache this prompt.
-    pub writes_cache: bool,
+    pub forbids_calls: bool,
+    /// A request only ever adds to those of the one before it.
+    pub messages: Vec<Arc<Message>>,
+    /// The thread's id, by which providers find its cache. None asks them not to write the prompt to a cache.
+    pub session_id: Option<String>,
     /// Unset for a prefix, whose thinking budget must come out as the main request's did.
     pub max_tokens: Option<usize>,
 }

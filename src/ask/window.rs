@@ -1,7 +1,7 @@
 //! How a model's window is shared between prompt and answer. All figures are tokens.
 
 use super::transport::Prompt;
-use crate::base::message::Part;
+use crate::base::message::{Message, Part};
 use crate::base::model::Model;
 use crate::base::size::Size;
 
@@ -31,7 +31,17 @@ pub fn answer_room(model: &Model, prompt: &Prompt) -> Option<usize> {
 /// Without a prefix, if it has one.
 pub fn size_of(prompt: &Prompt) -> Size {
     let tools = prompt.tools.iter().map(|tool| Size::of(tool.description) + Size::of(&tool.parameters.to_string()));
-    Size::of(&prompt.system) + tools.sum() + size_of_parts(&prompt.message)
+    Size::of(&prompt.system) + tools.sum() + prompt.messages.iter().map(|message| size_of_message(message)).sum()
+}
+
+fn size_of_message(message: &Message) -> Size {
+    match message {
+        Message::User(parts) => size_of_parts(parts),
+        Message::Assistant(turn) => {
+            Size::of(&turn.text) + turn.calls.iter().map(|call| Size::of(&call.arguments)).sum()
+        }
+        Message::Results(results) => results.iter().map(|result| Size::of(&result.text)).sum(),
+    }
 }
 
 pub fn size_of_parts(parts: &[Part]) -> Size {

@@ -1,6 +1,7 @@
 //! The plain types and small tools that every other module uses.
 
 pub mod failure;
+pub mod json;
 pub mod lock;
 pub mod message;
 pub mod model;

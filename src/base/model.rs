@@ -92,9 +92,13 @@ impl Model {
         declared.unwrap_or(Duration::from_secs(300))
     }
 
+    pub fn is_claude_like(&self) -> bool {
+        self.api == "anthropic-messages" || self.id.contains("claude")
+    }
+
     /// Others cache every prompt unasked, and charge nothing for it.
     pub fn caches_only_on_request(&self) -> bool {
-        self.api == "anthropic-messages" || self.id.contains("claude") || self.cost.cache_write > self.cost.input
+        self.is_claude_like() || self.cost.cache_write > self.cost.input
     }
 
     /// Whether the current turn's thinking stays in the prompt when a user's message follows it. Claude keeps it from
@@ -171,30 +175,6 @@ impl Prices {
             + usage.cache_read as f64 * prices.cache_read
             + usage.cache_write as f64 * prices.cache_write)
             / 1e6
-    }
-}
-
-/// What a token of a prompt costs, for comparing two ways to ask. A price that is missing or zero is unknown, not
-/// free, and gets the usual proportion.
-pub struct Rates {
-    pub input: f64,
-    pub cache_read: f64,
-    /// For a new token of a prompt that is marked for caching.
-    pub cache_write: f64,
-}
-
-impl Rates {
-    pub fn of(model: &Model, prompt_tokens: usize, is_long_retention: bool) -> Self {
-        let prices = model.cost.at(prompt_tokens);
-        let known = |price: f64| (price > 0. && prices.input > 0.).then_some(price);
-        let input = known(prices.input).unwrap_or(1.);
-        let cache_write = match known(prices.cache_write) {
-            _ if is_long_retention && model.caches_only_on_request() => input * 2.,
-            Some(price) => price.max(input),
-            None if model.caches_only_on_request() => input * 1.25,
-            None => input,
-        };
-        Self { input, cache_read: known(prices.cache_read).unwrap_or(input / 10.), cache_write }
     }
 }
 

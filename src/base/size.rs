@@ -23,7 +23,7 @@ pub struct Size {
 impl Size {
     pub fn of(text: &str) -> Self {
         if text.is_ascii() {
-            return Self { chars: text.len(), weight: text.len() };
+            return Self::of_ascii(text.len());
         }
         // A character's first byte tells its length. Short runs are counted in bytes, which is vectorised.
         let count = |from: u8| -> usize {
@@ -38,6 +38,10 @@ impl Size {
             chars: ascii + narrow + wide + 2 * astral,
             weight: ascii + NARROW_WEIGHT * narrow + WIDE_WEIGHT * wide + ASTRAL_WEIGHT * astral,
         }
+    }
+
+    pub fn of_ascii(chars: usize) -> Self {
+        Self { chars, weight: chars }
     }
 
     pub fn limit(chars: usize, tokens: usize) -> Self {

@@ -49,7 +49,6 @@ fn speaker(item: &Item, project: &Project) -> String {
         Kind::Summary => "summary of the conversation so far".into(),
         Kind::BranchSummary => "summary of a branch that was left".into(),
         Kind::User => "user".into(),
-        Kind::Thinking => "assistant's thinking".into(),
         Kind::Assistant => "assistant".into(),
         Kind::Interruption => "reply ended early".into(),
         Kind::OldText if item.call.is_none() => "old text of an edit".into(),

@@ -64,7 +64,7 @@ impl Conversation {
     pub fn entry_text(&self, number: usize) -> Option<EntryText> {
         let outline = Outline::new(&self.branch, None, None);
         let items: Vec<&Item> = outline.exchange(number).into_iter().map(|item| &outline.items[item]).collect();
-        let is_aside = |item: &Item| matches!(item.kind(), Kind::Thinking | Kind::OldText);
+        let is_aside = |item: &Item| item.kind() == Kind::OldText;
         let main = items.iter().filter(|item| item.number == Some(number)).min_by_key(|item| is_aside(item))?;
         let under_heading =
             |item: &&Item| format!("{}\n{}\n", heading(item, &outline.project), disarmed(item.block.text.trim_end()));

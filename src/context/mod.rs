@@ -173,6 +173,11 @@ impl Conversation {
         self.branch[start..].iter().flat_map(|entry| &entry.blocks).map(|block| block.size).sum()
     }
 
+    /// All text of the entries that have come since the model was last told what is new.
+    pub fn size_since(&self, shown: &Shown) -> Size {
+        self.size_from(shown.told_through.min(self.branch.len()))
+    }
+
     /// The text that the main agent still sees.
     pub fn current_size(&self) -> Size {
         let items = outline::items(&self.branch, None);
@@ -182,12 +187,14 @@ impl Conversation {
     /// Whether the agent has thought, even in redacted form, since the last message that a provider takes for the
     /// user's.
     pub fn has_thinking_since_last_user(&self) -> bool {
-        self.branch[self.turn_start()..].iter().any(|entry| entry.holds(Kind::Thinking))
+        self.branch[self.turn_start()..].iter().any(|entry| entry.thinking_chars.is_some())
     }
 
-    /// All text after that message.
+    /// All text and thinking after that message.
     pub fn size_since_last_user(&self) -> Size {
-        self.size_from(self.turn_start())
+        let start = self.turn_start();
+        let thinking = self.branch[start..].iter().filter_map(|entry| entry.thinking_chars).sum();
+        self.size_from(start) + Size::of_ascii(thinking)
     }
 
     /// Where the agent's current turn starts: after the last message that a provider takes for the user's.

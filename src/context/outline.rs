@@ -176,7 +176,7 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     /// `blocks` are the entry's own, or those that an edit put in their place.
     fn add(&mut self, entry: &'a Entry, blocks: &'a [Arc<Block>], number: Option<usize>, age: Age) {
-        let speaker = entry.blocks.iter().find(|block| block.kind != Kind::Thinking);
+        let speaker = entry.blocks.first();
         // A result says how its call ended even when its text is hidden.
         let result = speaker.filter(|block| block.kind == Kind::Result);
         let answered = result.and_then(|result| self.calls.remove(result.call_id.as_str()));

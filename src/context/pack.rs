@@ -14,8 +14,7 @@ use crate::base::size::Size;
 
 // Parts of the budget. What one does not use is left for the rest.
 /// The newest item of each of these kinds is what "that" in a question most often points to.
-const LATEST: [(Kind, f32); 4] =
-    [(Kind::User, 0.12), (Kind::Assistant, 0.12), (Kind::Call, 0.04), (Kind::Thinking, 0.04)];
+const LATEST: [(Kind, f32); 3] = [(Kind::User, 0.12), (Kind::Assistant, 0.12), (Kind::Call, 0.04)];
 /// The last result is whole if the selection is then no fuller than this, and otherwise gets the smaller part.
 const LAST_RESULT_WHOLE: f32 = 0.9;
 const LAST_RESULT_CUT: f32 = 0.25;
@@ -30,8 +29,6 @@ const SHARES: [(Kind, f32); 6] = [
     (Kind::Shell, 0.04),
     (Kind::Extension, 0.04),
 ];
-/// "Why?" shares no word with its reason, which may be several steps back in the turn.
-const TURN_THINKING: f32 = 0.03;
 const NEWEST: f32 = 0.04;
 /// After a prefix or an earlier context: what happened since, and then older text that matches.
 const SINCE: f32 = 0.6;
@@ -50,7 +47,6 @@ pub fn snapshot<'a>(index: &'a Index, matches: &Matches, limit: Size) -> Selecti
     for (kind, share) in SHARES {
         packer.share_of(kind, share);
     }
-    packer.turn_thinking();
     packer.newest(0, NEWEST);
     packer.take(index.priors.ranked(corpus, matches, capacity, |_| true), 1.);
     packer.newest(0, 1.);
@@ -126,12 +122,6 @@ impl<'a, 'b> Packer<'a, 'b> {
         let mut wanted = (0..items.len()).filter(|&index| is_wanted(&items[index]));
         let first = wanted.next();
         self.openings_first(first.into_iter().chain(wanted.rev()), share);
-    }
-
-    fn turn_thinking(&mut self) {
-        let items = self.corpus.items();
-        let turn = (0..items.len()).rev().take_while(|&index| items[index].kind() != Kind::User);
-        self.openings_first(turn.filter(|&index| items[index].kind() == Kind::Thinking), TURN_THINKING);
     }
 
     /// Openings before continuations, so that every item gets a word in.

@@ -85,8 +85,6 @@ impl Shown {
     fn prefix_has(&self, item: &Item) -> bool {
         let Some(number) = item.number else { return self.prefix.is_some() && item.kind() == Kind::Instructions };
         let is_left_out = match item.kind() {
-            // Providers strip the thinking of earlier turns.
-            Kind::Thinking => true,
             // pi sends only the latest summary, and no reply that failed or was aborted.
             Kind::Summary => item.age == Age::Earlier,
             Kind::Assistant | Kind::Interruption => matches!(item.outcome, Outcome::Failed | Outcome::Aborted),

@@ -114,6 +114,7 @@ impl Turns {
             overrides: thread.overrides.clone(),
             may_attach: true,
             is_in_panel: self.is_in_panel,
+            session_id: Some(thread.session_id.clone()),
             continuation: thread.continuation.clone(),
         };
         requests.start(id, asked);

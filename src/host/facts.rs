@@ -1,5 +1,7 @@
 //! What the host knows at the moment of a question. It states facts; what follows from them is decided here.
 
+use std::time::SystemTime;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -121,8 +123,17 @@ impl MainState {
 }
 
 impl Facts {
+    /// The reply so far. Of its thinking, only the time is told.
     pub fn streaming_entry(&self) -> Option<Entry> {
-        self.streaming.as_ref().map(entry_of)
+        let message = self.streaming.as_ref()?;
+        let mut content = message["content"].as_array().cloned().unwrap_or_default();
+        if content.last().is_some_and(|part| part["type"] == "thinking") {
+            let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+            let seconds = message["timestamp"].as_f64().map_or(0., |millis| (now - millis / 1000.).max(0.));
+            content
+                .push(json!({ "type": "text", "text": format!("(thinking; this reply began {seconds:.0} s ago)\n") }));
+        }
+        Some(entry_of(&json!({ "role": "assistant", "content": content })))
     }
 }
 

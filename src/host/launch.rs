@@ -40,6 +40,8 @@ pub struct Asked {
     pub may_attach: bool,
     pub is_in_panel: bool,
     pub continuation: Option<Arc<Continuation>>,
+    /// The thread's. A question with no thread gets one of its own.
+    pub session_id: Option<String>,
 }
 
 pub fn answer(host: Arc<dyn Host>, shared: Shared, asked: Asked) -> impl Future<Output = Result<Answer>> {
@@ -112,7 +114,7 @@ impl Launch {
 
     async fn answer(
         mut self,
-        Asked { mut question, may_attach, is_in_panel, continuation, .. }: Asked,
+        Asked { mut question, may_attach, is_in_panel, continuation, session_id, .. }: Asked,
     ) -> Result<Answer> {
         question.check()?;
         for earlier in &mut question.history {
@@ -141,12 +143,13 @@ impl Launch {
             question,
             transports: Transports {
                 direct: self.direct(&target, &enabled),
-                pi: Some(Box::new(ThroughPi(self.host.clone()))),
+                pi: Some(Box::new(ThroughPi { host: self.host.clone(), kept_prefix: self.shared.kept_prefix.clone() })),
             },
             target,
             lookups: self.lookups(&session, hooks).await,
             background: Background::Session(Box::new(session)),
             lessons: self.shared.lessons,
+            session_id: session_id.unwrap_or_else(ask::new_session_id),
         };
         ask::complete(job, &|progress| self.host.report(progress)).await
     }
@@ -251,7 +254,11 @@ impl Launch {
             conversation: material.conversation.unwrap_or_default(),
             query,
             mode: self.settings.context,
-            main: MainRequests { cannot_replay, last },
+            main: MainRequests {
+                cannot_replay,
+                last,
+                kept_prefix: self.shared.kept_prefix.lock().map_or(None, |key| *key),
+            },
             ..Session::default()
         }
     }
@@ -262,6 +269,7 @@ impl Launch {
             auth: self.found.auth.clone().unwrap_or_default(),
             thinking_level: self.settings.thinking_level.unwrap_or(self.facts.thinking_level),
             idle_timeout_ms: self.facts.idle_timeout_ms.map(u64::from),
+            is_login: self.found.route.is_login,
             identity: self.found.route.identity.clone(),
         }
     }

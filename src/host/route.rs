@@ -21,21 +21,9 @@ const VENDORS: [(&str, &str); 5] = [
 /// Fields of pi's `Model` that do not reach a text-only request.
 const IDLE_FIELDS: [&str; 6] = ["name", "type", "input", "inputLimits", "rank", "label"];
 
-/// `compat` flags that matter only to replayed turns, temperature, or refinements of tools and caching. A side
-/// request is one user message with plain tools, which the vendors' APIs all take.
-const IDLE_FLAGS: [&str; 24] = [
-    "allowEmptySignature",
-    "cacheControlFormat",
-    "promptCacheKeyMode",
-    "requiresAssistantAfterToolResult",
-    "requiresNonNullAssistantContent",
-    "requiresReasoningContentOnAssistantMessages",
-    "requiresThinkingAsText",
-    "requiresToolCallId",
-    "requiresToolResultName",
-    "requiresToolsWithToolHistory",
-    "sendSessionAffinityHeaders",
-    "sessionAffinityFormat",
+/// `compat` flags that matter only to temperature, or to refinements of tools and caching that a side request does
+/// not use.
+const IDLE_FLAGS: [&str; 13] = [
     "supportsAdditionalTools",
     "supportsCacheControlOnTools",
     "supportsEagerToolInputStreaming",
@@ -48,6 +36,7 @@ const IDLE_FLAGS: [&str; 24] = [
     "supportsStrictTools",
     "supportsTemperature",
     "supportsToolSearch",
+    "requiresToolsWithToolHistory",
 ];
 
 const OTHER_FETCH_APIS: [&str; 3] = ["azure-openai-responses", "google-interactions", "mistral-conversations"];

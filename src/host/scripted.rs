@@ -143,7 +143,7 @@ impl Host for Scripted {
     fn stream(&self, request: StreamRequest) -> UnboundedReceiver<Result<StreamEvent>> {
         self.sent.lock().unwrap().push(serde_json::to_string(&request).unwrap());
         let ending = json!({
-            "stopReason": "stop", "rawStopReason": "", "errorMessage": "", "toolCalls": [], "usage": {},
+            "stopReason": "stop", "rawStopReason": "", "errorMessage": "", "toolCalls": [], "usage": {}, "message": {},
             "isOverflow": false, "isRetryable": false,
         });
         let (sender, events) = unbounded_channel();

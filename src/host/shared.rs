@@ -20,6 +20,7 @@ pub struct Shared {
     pub filtered: Arc<Mutex<Filtered>>,
     /// Held while the user is asked about extensions, so that a second question does not ask again.
     pub consent: Arc<Mutex<()>>,
+    pub kept_prefix: Arc<std::sync::Mutex<Option<u32>>>,
     /// By each extension's path.
     identities: Arc<Mutex<HashMap<String, Identity>>>,
 }
@@ -32,6 +33,7 @@ impl Shared {
             lessons: Lessons::default(),
             filtered: Arc::default(),
             consent: Arc::default(),
+            kept_prefix: Arc::default(),
             identities: Arc::default(),
         }
     }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use serde_json::{Value, json};
 
 use super::calls::Label;
-use super::content::{cache_up_to, only_text, parts, text_part};
+use super::content::{cache_message, cache_up_to, only_text, parts, text_part};
 use super::json::{Json, Object};
 use super::reply::Reply;
 use super::usage;
@@ -13,7 +13,7 @@ use super::wire::{Event, HttpRequest, UNNAMED, Wire};
 use crate::ask::transport::Prompt;
 use crate::ask::{Target, fault};
 use crate::base::failure::Result;
-use crate::base::message::Tool;
+use crate::base::message::{Block, BlockContent, Message, ModelTurn, Part, Tool, ToolResult};
 use crate::base::model::{Model, ThinkingLevel};
 
 /// The API requires a limit, and every Claude model allows this one.
@@ -26,7 +26,9 @@ pub struct Messages;
 impl Wire for Messages {
     fn flags(&self) -> &'static [&'static str] {
         &[
+            "allowEmptySignature",
             "forceAdaptiveThinking",
+            "sendSessionAffinityHeaders",
             "supportsCacheControlOnTools",
             "supportsEagerToolInputStreaming",
             "supportsMidConvoEffort",
@@ -45,19 +47,19 @@ impl Wire for Messages {
         let model = &target.model;
         let max_tokens = prompt.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS);
         let mut system = text_part(&prompt.system);
-        if prompt.writes_cache {
+        if prompt.session_id.is_some() {
             cache_up_to(Some(&mut system));
         }
         let mut body = json!({
             "model": model.id,
             "system": [system],
-            "messages": [{ "role": "user", "content": content(prompt) }],
+            "messages": messages(target, prompt),
             "max_tokens": max_tokens,
             "stream": true,
         });
         if !prompt.tools.is_empty() {
             body["tools"] = tools(model, prompt);
-            if prompt.must_answer {
+            if prompt.forbids_calls {
                 body["tool_choice"] = json!({ "type": "none" });
             }
         }
@@ -116,27 +118,65 @@ fn headers(target: &Target, prompt: &Prompt) -> Vec<(&'static str, String)> {
     if !betas.is_empty() {
         headers.push(("anthropic-beta", betas.join(",")));
     }
+    if let Some(id) = &prompt.session_id {
+        match model.flag("sendSessionAffinityHeaders") {
+            None | Some(true) if model.provider == "openrouter" => headers.push(("x-session-id", id.clone())),
+            Some(true) => headers.push(("x-session-affinity", id.clone())),
+            _ => {}
+        }
+    }
     if let Some(key) = target.api_key() {
         headers.push(("x-api-key", key.to_owned()));
     }
     headers
 }
 
-fn content(prompt: &Prompt) -> Value {
-    if let Some(text) = only_text(prompt)
-        && !prompt.writes_cache
-    {
-        return text.into();
+fn messages(target: &Target, prompt: &Prompt) -> Value {
+    let result = |result: &ToolResult| json!({ "type": "tool_result", "tool_use_id": result.call_id, "content": result.text, "is_error": false });
+    let convert = |message: &Message| match message {
+        Message::User(parts) => json!({ "role": "user", "content": content(parts) }),
+        Message::Assistant(turn) => {
+            let blocks = turn.blocks().iter().filter_map(|block| replayed(block, turn, &target.model));
+            json!({ "role": "assistant", "content": blocks.collect::<Value>() })
+        }
+        Message::Results(results) => {
+            json!({ "role": "user", "content": results.iter().map(result).collect::<Value>() })
+        }
+    };
+    let mut messages: Vec<Value> = prompt.messages.iter().map(|message| convert(message)).collect();
+    if prompt.session_id.is_some() {
+        cache_message(messages.last_mut(), |_| true);
     }
-    let mut parts = parts(
-        prompt,
-        text_part,
-        |mime_type, data| json!({ "type": "image", "source": { "type": "base64", "media_type": mime_type, "data": data } }),
-    );
-    if prompt.writes_cache {
-        cache_up_to(parts.last_mut());
+    messages.into()
+}
+
+fn content(message: &[Part]) -> Value {
+    let image = |mime_type: &str, data: &str| json!({ "type": "image", "source": { "type": "base64", "media_type": mime_type, "data": data } });
+    only_text(message).map_or_else(|| parts(message, text_part, image).into(), Value::from)
+}
+
+fn replayed(Block { content, signature }: &Block, turn: &ModelTurn, model: &Model) -> Option<Value> {
+    let may_be_unsigned = model.flag("allowEmptySignature") == Some(true);
+    match content {
+        BlockContent::Thinking(text) if !signature.is_empty() || may_be_unsigned && !text.trim().is_empty() => {
+            Some(json!({ "type": "thinking", "thinking": text, "signature": signature }))
+        }
+        // The API refuses thinking without a signature, and blank text.
+        BlockContent::Text(text) | BlockContent::Thinking(text) => (!text.trim().is_empty()).then(|| text_part(text)),
+        BlockContent::Call(place) => {
+            let call = turn.calls.get(*place)?;
+            Some(json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": call.fields() }))
+        }
+        BlockContent::Opaque(block) => Some(block.clone()),
     }
-    parts.into()
+}
+
+/// Puts `setting` before each of the model's turns, the coming one included.
+fn before_each_reply(messages: Value, setting: &Value) -> Value {
+    let Value::Array(messages) = messages else { return messages };
+    let with_setting =
+        |message: Value| if message["role"] == "user" { vec![message, setting.clone()] } else { vec![message] };
+    messages.into_iter().flat_map(with_setting).collect()
 }
 
 fn tools(model: &Model, prompt: &Prompt) -> Value {
@@ -149,7 +189,7 @@ fn tools(model: &Model, prompt: &Prompt) -> Value {
         declared
     };
     let mut tools: Vec<Value> = prompt.tools.iter().map(declare).collect();
-    if prompt.writes_cache && model.flag("supportsCacheControlOnTools") != Some(false) {
+    if prompt.session_id.is_some() && model.flag("supportsCacheControlOnTools") != Some(false) {
         cache_up_to(tools.last_mut());
     }
     tools.into()
@@ -175,8 +215,8 @@ fn add_thinking(body: &mut Value, target: &Target, max_tokens: usize) {
         body["thinking"] = json!({ "type": "adaptive", "display": "summarized", "block_binding": binding });
         // The request's own effort is part of what is cached, so it stays the same and a message overrides it.
         body["output_config"] = json!({ "effort": "low" });
-        let question = body["messages"][0].take();
-        body["messages"] = vec![question, json!({ "role": "system", "content": [], "output_config": effort })].into();
+        let effort = json!({ "role": "system", "content": [], "output_config": effort });
+        body["messages"] = before_each_reply(body["messages"].take(), &effort);
     } else if is_adaptive(model) {
         body["thinking"] = json!({ "type": "adaptive", "display": "summarized" });
         body["output_config"] = effort;
@@ -192,10 +232,18 @@ fn start_block(index: Json, block: &Object, reply: &mut Reply) -> Result<()> {
             reply.start_block()?;
             reply.say(block.get("text"))?;
         }
-        "thinking" | "redacted_thinking" => reply.think(block.get("thinking")),
+        "thinking" => {
+            reply.close_block();
+            reply.think(block.get("thinking"));
+            reply.sign(BlockContent::is_thinking, &block.get("signature").text());
+        }
+        "redacted_thinking" => {
+            reply.draft.think("");
+            reply.keep(json!({ "type": "redacted_thinking", "data": block.get("data").text() }));
+        }
         "tool_use" => {
             let label = Label { index, id: block.get("id"), name: block.get("name") };
-            reply.calls().replace(label, block.get("input"));
+            reply.set_call(label, block.get("input"));
         }
         _ => {}
     }
@@ -206,7 +254,12 @@ fn add_to_block(index: Json, delta: &Object, reply: &mut Reply) -> Result<()> {
     match &*delta.get("type").text() {
         "text_delta" => reply.say(delta.get("text"))?,
         "thinking_delta" => reply.think(delta.get("thinking")),
-        "input_json_delta" => reply.calls().append(Label { index, ..Label::default() }, delta.get("partial_json")),
+        "signature_delta" => {
+            if let Some(block) = reply.latest(BlockContent::is_thinking) {
+                block.signature.push_str(&delta.get("signature").text());
+            }
+        }
+        "input_json_delta" => reply.add_to_call(Label { index, ..Label::default() }, delta.get("partial_json")),
         _ => {}
     }
     Ok(())

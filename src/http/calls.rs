@@ -8,8 +8,8 @@ use crate::base::message::ToolCall;
 const MAX_CALLS: usize = 16;
 /// A look-up takes a query or a path. Longer arguments are cut, which leaves them invalid.
 const MAX_ARGUMENT_BYTES: usize = 16 << 10;
-/// Twice what the vendors allow in a tool's name.
-const MAX_LABEL_BYTES: usize = 128;
+/// Gateways pack a whole signature into a call's id.
+const MAX_LABEL_BYTES: usize = 16 << 10;
 
 /// What an event says about which call it belongs to. Servers leave out any of these.
 #[derive(Clone, Copy, Default)]
@@ -57,14 +57,32 @@ impl Calls {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn add_whole(&mut self, label: Label, arguments: Json) {
+        self.replace(Label { name: label.name, ..Label::default() }, arguments);
+        let id = label.id.text();
+        if self.0.iter().all(|call| call.id != id)
+            && let Some(added) = self.0.last_mut()
+        {
+            added.id = cut(&id, MAX_LABEL_BYTES).into();
+        }
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Each call keeps its place, by which the reply's blocks refer to it. Without a single name there are none.
     pub fn finish(self) -> Vec<ToolCall> {
-        let named = self.0.into_iter().take(MAX_CALLS).filter(|call| !call.name.is_empty());
-        let or_no_arguments = |json: String| if json.trim().is_empty() { "{}".into() } else { json };
-        named.map(|call| ToolCall { name: call.name, arguments: or_no_arguments(call.arguments) }).collect()
+        if self.0.iter().all(|call| call.name.is_empty()) {
+            return Vec::new();
+        }
+        let or = |text: String, otherwise: &str| if text.trim().is_empty() { otherwise.into() } else { text };
+        let finish = |call: Call| ToolCall {
+            id: or(call.id, &format!("call_{:08x}", fastrand::u32(..))),
+            name: or(call.name, "unnamed"),
+            arguments: or(call.arguments, "{}"),
+        };
+        self.0.into_iter().take(MAX_CALLS).map(finish).collect()
     }
 
     fn find_or_start(&mut self, label: Label) -> &mut Call {
@@ -84,6 +102,9 @@ impl Calls {
         call.index = call.index.or(labelled.index);
         if call.name.is_empty() {
             call.name = labelled.name;
+        }
+        if call.id.is_empty() {
+            call.id = labelled.id;
         }
         call
     }

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::calls::Label;
-use super::content::{bearer, cache_up_to, data_url, only_text, parts, text_part};
+use super::content::{bearer, cache_message, cache_up_to, data_url, only_text, parts, text_part};
 use super::json::Object;
 use super::reply::Reply;
 use super::usage;
@@ -13,7 +13,7 @@ use super::wire::{Event, HttpRequest, Wire};
 use crate::ask::Target;
 use crate::ask::transport::Prompt;
 use crate::base::failure::Result;
-use crate::base::message::Tool;
+use crate::base::message::{Block, BlockContent, Message, ModelTurn, Tool, ToolCall, ToolResult};
 use crate::base::model::{Model, ThinkingLevel};
 
 /// Some servers send the same thinking under two of these names.
@@ -26,6 +26,8 @@ impl Wire for Completions {
         &[
             "cacheControlFormat",
             "maxTokensField",
+            "requiresReasoningContentOnAssistantMessages",
+            "sendSessionAffinityHeaders",
             "supportsDeveloperRole",
             "supportsFinishReason",
             "supportsReasoningEffort",
@@ -55,16 +57,19 @@ impl Wire for Completions {
             let field = if has_old_name { "max_tokens" } else { "max_completion_tokens" };
             body[field] = json!(tokens);
         }
+        if let Some(id) = prompt.session_id.as_ref().filter(|_| model.base_url.contains("api.openai.com")) {
+            body["prompt_cache_key"] = json!(id);
+        }
         if !prompt.tools.is_empty() {
             body["tools"] = tools(model, prompt);
-            if prompt.must_answer {
+            if prompt.forbids_calls {
                 body["tool_choice"] = json!("none");
             }
         }
         if model.reasoning {
             add_thinking(&mut body, model, target.level());
         }
-        HttpRequest { path: "/chat/completions".into(), headers: bearer(target), body }
+        HttpRequest { path: "/chat/completions".into(), headers: headers(target, prompt), body }
     }
 
     fn decode(&self, event: &Event, reply: &mut Reply) -> Result<ControlFlow<()>> {
@@ -99,26 +104,79 @@ fn thinking_format(model: &Model) -> &str {
 fn asks_for_cache(model: &Model, prompt: &Prompt) -> bool {
     let is_claude_on_openrouter = model.provider == "openrouter" && model.id.starts_with("anthropic/");
     let must_ask = model.choice("cacheControlFormat").map_or(is_claude_on_openrouter, |format| format == "anthropic");
-    prompt.writes_cache && must_ask
+    prompt.session_id.is_some() && must_ask
 }
 
 fn messages(model: &Model, prompt: &Prompt) -> Value {
     let as_developer = model.reasoning && model.flag("supportsDeveloperRole").unwrap_or(model.provider == "openai");
     let role = if as_developer { "developer" } else { "system" };
-    let mut parts = parts(
-        prompt,
-        text_part,
-        |mime_type, data| json!({ "type": "image_url", "image_url": { "url": data_url(mime_type, data) } }),
-    );
-    if asks_for_cache(model, prompt) {
-        let mut system = text_part(&prompt.system);
-        cache_up_to(Some(&mut system));
-        // Gateways take the mark only on text.
-        cache_up_to(parts.iter_mut().rfind(|part| part["type"] == "text"));
-        return json!([{ "role": role, "content": [system] }, { "role": "user", "content": parts }]);
+    let mut messages = vec![json!({ "role": role, "content": prompt.system })];
+    let image =
+        |mime_type: &str, data: &str| json!({ "type": "image_url", "image_url": { "url": data_url(mime_type, data) } });
+    let result =
+        |result: &ToolResult| json!({ "role": "tool", "content": result.text, "tool_call_id": result.call_id });
+    for message in &prompt.messages {
+        match message.as_ref() {
+            Message::User(message) => {
+                let content = only_text(message).map_or_else(|| parts(message, text_part, image).into(), Value::from);
+                messages.push(json!({ "role": "user", "content": content }));
+            }
+            Message::Assistant(turn) => messages.push(replayed(turn, model)),
+            Message::Results(results) => messages.extend(results.iter().map(result)),
+        }
     }
-    let content = only_text(prompt).map_or(Value::from(parts), Value::from);
-    json!([{ "role": role, "content": prompt.system }, { "role": "user", "content": content }])
+    if asks_for_cache(model, prompt) {
+        // Gateways take the mark only on text.
+        let is_text = |part: &Value| part["type"] == "text";
+        cache_message(messages.first_mut(), is_text);
+        cache_message(messages.last_mut(), is_text);
+    }
+    messages.into()
+}
+
+fn replayed(turn: &ModelTurn, model: &Model) -> Value {
+    let (mut text, mut thinking, mut field, mut details) = (String::new(), String::new(), "", Vec::new());
+    for Block { content, signature } in turn.blocks() {
+        match content {
+            BlockContent::Text(piece) => text.push_str(piece),
+            BlockContent::Thinking(piece) => {
+                thinking.push_str(piece);
+                field = signature;
+            }
+            BlockContent::Opaque(detail) => details.push(detail.clone()),
+            BlockContent::Call(_) => {}
+        }
+    }
+    let mut message = json!({ "role": "assistant", "content": Some(&text).filter(|text| !text.trim().is_empty()) });
+    if !details.is_empty() {
+        message["reasoning_details"] = details.into();
+    } else if !thinking.trim().is_empty() {
+        message[field] = thinking.into();
+    }
+    let needs_reasoning =
+        model.flag("requiresReasoningContentOnAssistantMessages").unwrap_or(model.provider == "deepseek");
+    if needs_reasoning && model.reasoning && message["reasoning_content"].is_null() {
+        message["reasoning_content"] = "".into();
+    }
+    if !turn.calls.is_empty() {
+        let call = |call: &ToolCall| {
+            let function = json!({ "name": call.name, "arguments": Value::from(call.fields()).to_string() });
+            json!({ "id": call.id, "type": "function", "function": function })
+        };
+        message["tool_calls"] = turn.calls.iter().map(call).collect();
+    }
+    message
+}
+
+fn headers(target: &Target, prompt: &Prompt) -> Vec<(&'static str, String)> {
+    let mut headers = bearer(target);
+    let names: &[&str] = match (target.model.flag("sendSessionAffinityHeaders"), target.model.provider.as_str()) {
+        (None | Some(true), "openrouter") => &["x-session-id"],
+        (Some(true), _) => &["session_id", "x-client-request-id", "x-session-affinity"],
+        _ => &[],
+    };
+    headers.extend(names.iter().filter_map(|&name| Some((name, prompt.session_id.clone()?))));
+    headers
 }
 
 fn tools(model: &Model, prompt: &Prompt) -> Value {
@@ -159,9 +217,13 @@ fn add_thinking(body: &mut Value, model: &Model, level: ThinkingLevel) {
 }
 
 fn add_delta(delta: &Object, reply: &mut Reply) -> Result<()> {
-    let mut thoughts = THINKING_FIELDS.iter().map(|field| delta.get(field));
-    if let Some(thinking) = thoughts.find(|thinking| thinking.is_string() && thinking.is_set()) {
-        reply.think(thinking);
+    if let Some(field) = THINKING_FIELDS.iter().find(|field| delta.get(field).is_string() && delta.get(field).is_set())
+    {
+        reply.think(delta.get(field));
+        reply.sign(BlockContent::is_thinking, field);
+    }
+    for detail in delta.get("reasoning_details").items() {
+        add_reasoning_detail(serde_json::from_str(detail.as_written()).unwrap_or_default(), reply);
     }
     reply.say(delta.get("content"))?;
     reply.refuse(delta.get("refusal"));
@@ -169,9 +231,36 @@ fn add_delta(delta: &Object, reply: &mut Reply) -> Result<()> {
         let call = call.object();
         let function = call.get("function").object();
         let label = Label { index: call.get("index"), id: call.get("id"), name: function.get("name") };
-        reply.calls().append(label, function.get("arguments"));
+        reply.add_to_call(label, function.get("arguments"));
     }
     Ok(())
+}
+
+/// OpenRouter streams signed reasoning in pieces, and wants each block of it back whole.
+fn add_reasoning_detail(detail: Map<String, Value>, reply: &mut Reply) {
+    let field = match detail.get("type").and_then(Value::as_str) {
+        Some("reasoning.text") => "text",
+        Some("reasoning.summary") => "summary",
+        Some(_) => return reply.keep(detail.into()),
+        None => return,
+    };
+    let continues = |last: &Map<String, Value>| {
+        last.get("type") == detail.get("type") && last.get("index").zip(detail.get("index")).is_none_or(|(a, b)| a == b)
+    };
+    match reply.latest(BlockContent::is_opaque).map(|block| &mut block.content) {
+        Some(BlockContent::Opaque(Value::Object(last))) if continues(last) => {
+            for (name, value) in detail {
+                match (last.entry(&name).or_insert(Value::Null), value) {
+                    (Value::String(text), Value::String(more)) if name == field || text.is_empty() => {
+                        text.push_str(&more)
+                    }
+                    (missing @ Value::Null, value) => *missing = value,
+                    _ => {}
+                }
+            }
+        }
+        _ => reply.keep(detail.into()),
+    }
 }
 
 fn count(counts: &Object, reply: &mut Reply) {

@@ -3,23 +3,22 @@
 use serde_json::{Value, json};
 
 use crate::ask::Target;
-use crate::ask::transport::Prompt;
 use crate::base::message::Part;
 
-/// The parts of the user's message, each in the form that a protocol gives it. `image` gets a MIME type and base64.
-pub fn parts(prompt: &Prompt, text: impl Fn(&str) -> Value, image: impl Fn(&str, &str) -> Value) -> Vec<Value> {
+/// The parts of a user's message, each in the form that a protocol gives it. `image` gets a MIME type and base64.
+pub fn parts(message: &[Part], text: impl Fn(&str) -> Value, image: impl Fn(&str, &str) -> Value) -> Vec<Value> {
     let convert = |part: &Part| match part {
         // Anthropic and Gemini refuse a blank part.
         Part::Text { text: words } if words.trim().is_empty() => None,
         Part::Text { text: words } => Some(text(words)),
         Part::Image { mime_type, data } => Some(image(mime_type, data)),
     };
-    prompt.message.iter().filter_map(convert).collect()
+    message.iter().filter_map(convert).collect()
 }
 
 /// The message, if it can go as a plain string, which every compatible server takes.
-pub fn only_text(prompt: &Prompt) -> Option<&str> {
-    match prompt.message.as_slice() {
+pub fn only_text(message: &[Part]) -> Option<&str> {
+    match message {
         [Part::Text { text }] => Some(text),
         _ => None,
     }
@@ -38,6 +37,15 @@ pub fn cache_up_to(last: Option<&mut Value>) {
     if let Some(last) = last {
         last["cache_control"] = json!({ "type": "ephemeral" });
     }
+}
+
+/// The same for the last part of a message that `takes_mark` accepts.
+pub fn cache_message(message: Option<&mut Value>, takes_mark: fn(&Value) -> bool) {
+    let Some(content) = message.map(|message| &mut message["content"]) else { return };
+    if let Some(text) = content.as_str() {
+        *content = json!([text_part(text)]);
+    }
+    cache_up_to(content.as_array_mut().and_then(|parts| parts.iter_mut().rfind(|part| takes_mark(part))));
 }
 
 pub fn bearer(target: &Target) -> Vec<(&'static str, String)> {

@@ -12,7 +12,7 @@ use super::wire::{Event, HttpRequest, Wire};
 use crate::ask::transport::Prompt;
 use crate::ask::{Target, fault};
 use crate::base::failure::{Failure, Result};
-use crate::base::message::Tool;
+use crate::base::message::{Block, BlockContent, Message, Tool, ToolResult};
 use crate::base::model::{Model, ThinkingLevel, Usage};
 
 /// The thinking budget that leaves the amount to the model.
@@ -22,7 +22,7 @@ pub struct Gemini;
 
 impl Wire for Gemini {
     fn flags(&self) -> &'static [&'static str] {
-        &["thinkingConfig"]
+        &["requiresToolCallId", "thinkingConfig"]
     }
 
     fn matches_pi(&self, target: &Target) -> bool {
@@ -46,20 +46,15 @@ impl Wire for Gemini {
         if model.reasoning {
             config["thinkingConfig"] = thinking(model, target.level());
         }
-        let parts = parts(
-            prompt,
-            |text| json!({ "text": text }),
-            |mime_type, data| json!({ "inlineData": { "mimeType": mime_type, "data": data } }),
-        );
         let mut body = json!({
             "systemInstruction": { "role": "user", "parts": [{ "text": prompt.system }] },
-            "contents": [{ "role": "user", "parts": parts }],
+            "contents": prompt.messages.iter().map(|message| content(message, model)).collect::<Value>(),
             "generationConfig": config,
         });
         if !prompt.tools.is_empty() {
             let declarations: Value = prompt.tools.iter().map(declare).collect();
             body["tools"] = json!([{ "functionDeclarations": declarations }]);
-            if prompt.must_answer {
+            if prompt.forbids_calls {
                 body["toolConfig"] = json!({ "functionCallingConfig": { "mode": "NONE" } });
             }
         }
@@ -88,6 +83,51 @@ impl Wire for Gemini {
         }
         reply.stop(&candidate.get("finishReason").text());
         Ok(ControlFlow::Continue(()))
+    }
+}
+
+fn content(message: &Message, model: &Model) -> Value {
+    // Gemini 2 refuses an id, and later models need one.
+    let is_early = model.id.starts_with("gemini-1") || model.id.starts_with("gemini-2");
+    let needs_ids = model.flag("requiresToolCallId").unwrap_or(model.id.starts_with("gemini-") && !is_early);
+    let with_id = |mut fields: Value, id: &str| {
+        if needs_ids {
+            fields["id"] = id.into();
+        }
+        fields
+    };
+    match message {
+        Message::User(message) => {
+            let image = |mime_type: &str, data: &str| json!({ "inlineData": { "mimeType": mime_type, "data": data } });
+            json!({ "role": "user", "parts": parts(message, |text| json!({ "text": text }), image) })
+        }
+        Message::Assistant(turn) => {
+            let replayed = |Block { content, signature }: &Block| {
+                let mut part = match content {
+                    BlockContent::Text(text) | BlockContent::Thinking(text)
+                        if text.trim().is_empty() && signature.is_empty() =>
+                    {
+                        return None;
+                    }
+                    BlockContent::Text(text) => json!({ "text": text }),
+                    BlockContent::Thinking(text) => json!({ "thought": true, "text": text }),
+                    BlockContent::Call(place) => {
+                        let call = turn.calls.get(*place)?;
+                        json!({ "functionCall": with_id(json!({ "name": call.name, "args": call.fields() }), &call.id) })
+                    }
+                    BlockContent::Opaque(_) => return None,
+                };
+                if !signature.is_empty() {
+                    part["thoughtSignature"] = signature.as_str().into();
+                }
+                Some(part)
+            };
+            json!({ "role": "model", "parts": turn.blocks().iter().filter_map(replayed).collect::<Value>() })
+        }
+        Message::Results(results) => {
+            let response = |ToolResult { call_id, tool_name, text }: &ToolResult| json!({ "functionResponse": with_id(json!({ "name": tool_name, "response": { "output": text } }), call_id) });
+            json!({ "role": "user", "parts": results.iter().map(response).collect::<Value>() })
+        }
     }
 }
 
@@ -127,18 +167,23 @@ fn complaint(event: &Event) -> Option<Failure> {
 
 /// Gemini has no blocks: a run of text ends where thinking or a call comes between.
 fn add_part(part: &Object, reply: &mut Reply) -> Result<()> {
-    let text = part.get("text");
+    let (text, call) = (part.get("text"), part.get("functionCall").object());
+    let signature = part.get("thoughtSignature").text();
     if part.get("thought").flag() == Some(true) && text.is_string() {
         reply.think(text);
-        reply.start_block()?;
-    } else {
+        reply.sign(BlockContent::is_thinking, &signature);
+        reply.new_paragraph()?;
+    } else if text.is_string() {
         reply.say(text)?;
+        if !signature.is_empty() {
+            reply.record_text();
+            reply.sign(BlockContent::is_text, &signature);
+        }
     }
-    let call = part.get("functionCall").object();
     if call.get("name").is_set() {
-        // Each part is a whole call of its own, whatever its id.
-        let label = Label { name: call.get("name"), ..Label::default() };
-        reply.calls().replace(label, call.get("args"));
+        reply
+            .add_whole_call(Label { id: call.get("id"), name: call.get("name"), ..Label::default() }, call.get("args"));
+        reply.sign(BlockContent::is_call, &signature);
         reply.start_block()?;
     }
     Ok(())

@@ -111,37 +111,6 @@ impl<'a> Json<'a> {
     }
 }
 
-/// Escapes what some servers leave bare inside strings: control characters, and a backslash that starts no escape.
-pub fn mend(json: &str) -> String {
-    let mut mended = String::with_capacity(json.len());
-    let mut is_in_string = false;
-    let mut chars = json.chars();
-    while let Some(next) = chars.next() {
-        match next {
-            '\\' if starts_an_escape(chars.as_str()) => {
-                mended.push('\\');
-                mended.extend(chars.next());
-            }
-            '\\' => mended.push_str(r"\\"),
-            '\0'..' ' if is_in_string => mended.push_str(&format!(r"\u{:04x}", u32::from(next))),
-            '"' => {
-                is_in_string = !is_in_string;
-                mended.push('"');
-            }
-            _ => mended.push(next),
-        }
-    }
-    mended
-}
-
-fn starts_an_escape(after_backslash: &str) -> bool {
-    match after_backslash.as_bytes() {
-        [b'u', rest @ ..] => rest.get(..4).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit)),
-        [next, ..] => br#""\/bfnrt"#.contains(next),
-        [] => false,
-    }
-}
-
 /// A string's bytes. Read this way, half of a surrogate pair is kept; as a `str` it would be an error.
 #[derive(Default, Deserialize)]
 #[serde(transparent)]

@@ -1,15 +1,22 @@
 //! What every protocol's events come down to: text, thinking, tool calls and an ending, written to a draft.
 
-use super::calls::Calls;
+use std::mem::discriminant;
+
+use serde_json::Value;
+
+use super::calls::{Calls, Label};
 use super::halves::Halves;
 use super::json::{Json, Object};
 use crate::ask::draft::Draft;
 use crate::ask::fault::{self, Head};
 use crate::ask::{StopReason, Target};
 use crate::base::failure::{Code, Failure, Result};
+use crate::base::message::{Block, BlockContent, Original};
 
 /// More than an error message shows.
 const MAX_REFUSAL_BYTES: usize = 4 << 10;
+/// Far more than a real reply has. It bounds what an endless stream of them can take.
+const MAX_BLOCKS: usize = 256;
 
 /// The fields in which each protocol carries the model's words.
 const ANSWER_FIELDS: [&str; 5] = ["candidates", "choices", "content", "output", "response"];
@@ -18,6 +25,10 @@ pub struct Reply<'a, 'b> {
     pub target: &'a Target,
     pub draft: &'a mut Draft<'b>,
     calls: Calls,
+    /// The reply as it is to be sent back.
+    original: Vec<Block>,
+    /// The next text or thinking starts a block of its own.
+    is_block_closed: bool,
     text_halves: Halves,
     thinking_halves: Halves,
     /// What was streamed of the current block of text, and of the one before it.
@@ -35,6 +46,8 @@ impl<'a, 'b> Reply<'a, 'b> {
             target,
             draft,
             calls: Calls::default(),
+            original: Vec::new(),
+            is_block_closed: false,
             text_halves: Halves::default(),
             thinking_halves: Halves::default(),
             block: String::new(),
@@ -49,22 +62,105 @@ impl<'a, 'b> Reply<'a, 'b> {
         let text = piece.piece(&mut self.text_halves);
         self.pieces += usize::from(!text.is_empty());
         self.block.push_str(&text);
-        self.draft.write(&text)
+        self.write(&text)
     }
 
     pub fn think(&mut self, piece: Json) {
         let text = piece.piece(&mut self.thinking_halves);
         self.pieces += usize::from(!text.is_empty());
         self.draft.think(&text);
+        if !self.draft.is_thinking_too_long() {
+            self.record(BlockContent::Thinking(String::new()), &text);
+        }
     }
 
-    pub fn calls(&mut self) -> &mut Calls {
+    /// Adds a piece of a call's arguments.
+    pub fn add_to_call(&mut self, label: Label, piece: Json) {
+        self.change_calls(|calls| calls.append(label, piece));
+    }
+
+    /// Sets all of a call's arguments.
+    pub fn set_call(&mut self, label: Label, arguments: Json) {
+        self.change_calls(|calls| calls.replace(label, arguments));
+    }
+
+    /// Adds a call of its own, even if another has the same id.
+    pub fn add_whole_call(&mut self, label: Label, arguments: Json) {
+        self.change_calls(|calls| calls.add_whole(label, arguments));
+    }
+
+    /// Keeps something that is only to be sent back.
+    pub fn keep(&mut self, opaque: Value) {
+        self.push(BlockContent::Opaque(opaque));
+    }
+
+    /// The latest block of the kind that `is_kind` picks.
+    pub fn latest(&mut self, is_kind: fn(&BlockContent) -> bool) -> Option<&mut Block> {
+        self.original.iter_mut().rfind(|block| is_kind(&block.content))
+    }
+
+    /// Gives the latest block of the kind that `is_kind` picks its signature, unless that is empty.
+    pub fn sign(&mut self, is_kind: fn(&BlockContent) -> bool, signature: &str) {
+        if let Some(block) = self.latest(is_kind).filter(|_| !signature.is_empty()) {
+            block.signature = signature.into();
+        }
+    }
+
+    /// Makes sure that there is a block for the text that has just ended, even an empty one.
+    pub fn record_text(&mut self) {
+        self.record(BlockContent::Text(String::new()), "");
+    }
+
+    fn write(&mut self, text: &str) -> Result<()> {
+        self.draft.write(text)?;
+        if !text.is_empty() {
+            self.record(BlockContent::Text(String::new()), text);
+        }
+        Ok(())
+    }
+
+    /// Adds `text` to the last block if that is open and of the same kind as `empty`, and otherwise to a new one.
+    fn record(&mut self, empty: BlockContent, text: &str) {
+        let is_same_kind = |last: &Block| discriminant(&last.content) == discriminant(&empty);
+        if self.is_block_closed || !self.original.last().is_some_and(is_same_kind) {
+            self.push(empty);
+        }
+        if let Some(Block { content: BlockContent::Text(kept) | BlockContent::Thinking(kept), .. }) =
+            self.original.last_mut()
+        {
+            kept.push_str(text);
+        }
+    }
+
+    fn push(&mut self, content: BlockContent) {
+        self.is_block_closed = false;
+        if self.original.len() < MAX_BLOCKS {
+            self.original.push(Block { content, signature: String::new() });
+        }
+    }
+
+    fn change_calls(&mut self, change: impl FnOnce(&mut Calls)) {
         self.pieces += 1;
-        &mut self.calls
+        let before = self.calls.len();
+        change(&mut self.calls);
+        if self.calls.len() > before {
+            self.push(BlockContent::Call(before));
+        }
+    }
+
+    pub fn close_block(&mut self) {
+        self.is_block_closed = true;
     }
 
     pub fn start_block(&mut self) -> Result<()> {
-        self.draft.write(self.text_halves.end())?;
+        self.new_paragraph()?;
+        self.close_block();
+        Ok(())
+    }
+
+    pub fn new_paragraph(&mut self) -> Result<()> {
+        let half = self.text_halves.end();
+        self.write(half)?;
         self.previous_block = std::mem::take(&mut self.block);
         self.draft.new_paragraph();
         Ok(())
@@ -79,7 +175,7 @@ impl<'a, 'b> Reply<'a, 'b> {
         }
         if let Some(rest) = whole.strip_prefix(&self.block) {
             self.text_halves = Halves::default();
-            self.draft.write(rest)?;
+            self.write(rest)?;
             self.block.clear();
             self.draft.new_paragraph();
         }
@@ -114,7 +210,7 @@ impl<'a, 'b> Reply<'a, 'b> {
     }
 
     pub fn has_output(&self) -> bool {
-        self.draft.has_answer() || !self.calls.is_empty()
+        self.draft.has_answer() || self.calls.len() > 0
     }
 
     /// Grows with each piece of text, thinking or a tool call, and not with keep-alives.
@@ -123,8 +219,10 @@ impl<'a, 'b> Reply<'a, 'b> {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        self.draft.write(self.text_halves.end())?;
+        let half = self.text_halves.end();
+        self.write(half)?;
         self.draft.tool_calls = self.calls.finish();
+        self.draft.original = Original::Direct(self.original);
         if !self.refusal.is_empty() && !self.draft.has_answer() {
             return Err(fault::refusal(&self.refusal));
         }

@@ -5,13 +5,14 @@ use std::ops::ControlFlow;
 
 use sse_core::{SseDecoder, SseEvent};
 
-use super::json::{self, Object};
+use super::json::Object;
 use super::reply::{Reply, carries_an_answer, reported_error};
 use super::wire::{Event, Wire};
 use crate::ask::draft::Draft;
 use crate::ask::fault::{self, Head};
 use crate::ask::{StopReason, Target};
 use crate::base::failure::{Code, Failure, Result};
+use crate::base::json;
 
 /// The last event of the Responses API repeats the whole answer.
 const MAX_EVENT_BYTES: NonZeroUsize = NonZeroUsize::new(8 << 20).unwrap();

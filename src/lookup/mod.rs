@@ -14,7 +14,7 @@ use files::Files;
 pub use search::Words;
 use serde::Serialize;
 pub use source::Source;
-use tools::{Call, Definition, TOOLS, Unusable, Wording};
+use tools::{Call, Definition, TOOLS, Unusable, Wording, plain_name};
 
 use crate::base::message::{Tool, ToolCall};
 use crate::base::runtime::blocking;
@@ -77,14 +77,18 @@ impl Lookups {
 
     /// What the call asks for, or what to tell the model instead.
     pub fn understand(&self, call: &ToolCall) -> Result<(Lookup, Box<dyn Call>), Unusable> {
-        let tool = self.serving(&call.name).ok_or("There is no such tool.")?;
-        let arguments = serde_json::from_str(&call.arguments).unwrap_or_default();
-        let call = (tool.understand)(&call.name, arguments).map_err(|problem| format!("Not run: {problem}."))?;
+        let unknown = || {
+            let names: Vec<&str> = self.tools().iter().map(|tool| tool.name).collect();
+            format!("There is no such tool. The tools are {}.", names.join(", "))
+        };
+        let tool = self.serving(&call.name).ok_or_else(unknown)?;
+        let call = (tool.understand)(&plain_name(&call.name), call.fields());
+        let call = call.map_err(|problem| format!("Not run: {problem}."))?;
         Ok((Lookup { tool: tool.name, input: call.input(), sources: Vec::new(), wording: call.wording() }, call))
     }
 
     fn serving(&self, called: &str) -> Option<&'static Definition> {
-        let tool = TOOLS.iter().find(|tool| tool.name == called || tool.stands_in_for.contains(&called))?;
+        let tool = tools::named(called)?;
         (tool.describe)(self).map(|_| tool)
     }
 

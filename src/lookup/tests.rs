@@ -50,7 +50,7 @@ fn lookups(folder: &Path, guard: impl Guard + 'static) -> Lookups {
 }
 
 async fn call(lookups: &Lookups, name: &str, arguments: Value) -> String {
-    match lookups.understand(&ToolCall { name: name.into(), arguments: arguments.to_string() }) {
+    match lookups.understand(&ToolCall { id: String::new(), name: name.into(), arguments: arguments.to_string() }) {
         Ok((_, call)) => call.run(lookups, Size::limit(1000, usize::MAX), &mut Shown::default()).await.unwrap().text,
         Err(reason) => reason,
     }
@@ -305,11 +305,14 @@ async fn what_the_guard_hides_is_neither_shown_nor_findable() {
 async fn a_bad_call_gets_a_short_reason() {
     let folder = tree(true);
     let mut lookups = lookups(folder.path(), NoGuard);
-    assert_eq!(call(&lookups, "bash", json!({ "command": "ls" })).await, "There is no such tool.");
+    assert_eq!(
+        call(&lookups, "bash", json!({ "command": "ls" })).await,
+        "There is no such tool. The tools are search_conversation, search_project, open."
+    );
     assert_eq!(call(&lookups, "open", json!(["x"])).await, r#"Not run: it needs {"ref": "…"}."#);
     assert!(find(&lookups, &"x".repeat(501)).await.contains("over 500"));
     lookups.files = None;
-    assert_eq!(find(&lookups, "port").await, "There is no such tool.");
+    assert_eq!(find(&lookups, "port").await, "There is no such tool. The tools are search_conversation, open.");
     assert!(open(&lookups, "Dockerfile").await.starts_with("Files cannot be read"));
 }
 
@@ -332,4 +335,20 @@ fn a_search_that_is_kept_waiting_stops_and_says_so() {
         tokio::join!(biased; search::search(&project, &words, Duration::from_secs(3)), release_when_late).0
     });
     assert!(found.stopped_early);
+}
+
+#[tokio::test]
+async fn a_sloppy_call_is_served() {
+    let folder = tree(true);
+    let lookups = lookups(folder.path(), NoGuard);
+    for (name, arguments) in [
+        ("Read", json!({ "path": "src/long.txt", "offset": "250" })),
+        ("functions.open", json!({ "Ref": "src/long.txt:250" })),
+        ("open<|channel|>commentary", json!({ "filePath": "src/long.txt:250" })),
+        ("functions.read_file:0", json!({ "input": { "file_path": "src/long.txt", "offset": 250 } })),
+        ("OPEN", json!(json!({ "ref": "src/long.txt:250" }).to_string())),
+    ] {
+        let text = call(&lookups, name, arguments).await;
+        assert!(text.contains("250: line 250\n") && !text.contains("line 1\n"), "{name}: {text}");
+    }
 }

@@ -6,7 +6,8 @@ import { type Engine, addon } from "./addon.ts";
 import { type Gathered, catalogueOf, gather } from "./facts.ts";
 import { HookRefusal } from "./hooks.ts";
 import { loadImage } from "./image.ts";
-import type { Effect, FrontOptions, HostCall, HostReply, Input, StreamEvent } from "./protocol.ts";
+import type { Prefix } from "./prefix.ts";
+import type { Effect, FrontOptions, HostCall, HostReply, Input, PrefixRequest, StreamEvent } from "./protocol.ts";
 import { stream } from "./transport.ts";
 import { warmUp } from "./warm-up.ts";
 
@@ -16,6 +17,14 @@ interface Request {
   controller: AbortController;
   letGo(): void;
   gathered?: Gathered;
+}
+
+interface KeptPrefix {
+  key: number;
+  /** The latest request that it went with, and that request's body if payload hooks have had their say on it. */
+  request: number;
+  body?: unknown;
+  messages: Message[];
 }
 
 const HOUR_MS = 3_600_000;
@@ -35,7 +44,7 @@ export class Bridge {
   readonly engine: Engine;
   private readonly requests = new Map<number, Request>();
   /** Only the latest is kept, since each holds on to a copy of the conversation. */
-  private lastPrefix?: { request: number; messages: Message[]; body?: unknown };
+  private lastPrefix?: KeptPrefix;
 
   constructor(
     public ctx: ExtensionContext,
@@ -71,6 +80,11 @@ export class Bridge {
       default:
         return this.onEffect(effect);
     }
+  }
+
+  private async keepPrefix(request: number, { key, transcript }: PrefixRequest, prefixOf: Prefix): Promise<KeptPrefix> {
+    const kept = this.lastPrefix?.key === key ? this.lastPrefix.messages : await prefixOf(transcript);
+    return (this.lastPrefix = { key, request, messages: kept });
   }
 
   private release(id: number): void {
@@ -109,14 +123,12 @@ export class Bridge {
       return reply({ type: call.type, value });
     }
     const { target, hooks, prefix: prefixOf } = request.gathered ?? {};
-    if (!target) throw new Error("The request has no model.");
+    if (!target || !prefixOf) throw new Error("The request has no model.");
     switch (call.type) {
       case "stream": {
-        const prefix = call.prefix ? await prefixOf?.(call.prefix) : undefined;
-        if (prefix) this.lastPrefix = { request: id, messages: prefix };
-        const onHookedBody = (body: unknown): void => {
-          if (prefix) this.lastPrefix = { request: id, messages: prefix, body };
-        };
+        const kept = call.prefix && (await this.keepPrefix(id, call.prefix, prefixOf));
+        const prefix = kept?.messages;
+        const onHookedBody = (body: unknown): void => void (kept && (kept.body = body));
         const tell = (value: StreamEvent): void => reply({ type: "stream", value });
         return stream({ ctx, target, hooks, call, prefix, signal, reply: tell, onHookedBody });
       }

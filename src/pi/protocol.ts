@@ -306,6 +306,16 @@ export type PiMode = "tui" | "rpc" | "json" | "print";
 
 export type PiVersion = string;
 
+export type PrefixRequest = { transcript: Transcript, 
+/**
+ * Requests with the same key get the same messages.
+ */
+key: number, 
+/**
+ * It needs the main conversation's cache, and so its session id.
+ */
+sharesCache: boolean, };
+
 export type RawKey = { 
 /**
  * As the terminal sent it.
@@ -365,6 +375,10 @@ export type StopReason = "stop" | "length";
 
 export type StreamEnd = { stopReason: string, rawStopReason: string, errorMessage: string, toolCalls: Array<ToolCall>, usage: Usage, 
 /**
+ * The reply, to be sent back in the next request.
+ */
+message: unknown, 
+/**
  * pi's verdicts. An older pi has no second one.
  */
 isOverflow: boolean, isRetryable: boolean | null, };
@@ -375,11 +389,11 @@ export type StreamRequest = {
 /**
  * The messages that go first: the main conversation's, or else `system` and `tools`.
  */
-prefix: Transcript | null, system: string, tools: Array<Tool>, mustAnswer: boolean, message: Array<Part>, maxTokens: number | null, reasoning: Exclude<ThinkingLevel, 'off'> | null, 
+prefix: PrefixRequest | null, system: string, tools: Array<Tool>, forbidsCalls: boolean, messages: PiMessage[], maxTokens: number | null, reasoning: Exclude<ThinkingLevel, 'off'> | null, 
 /**
- * It needs the main conversation's cache, and so its session id.
+ * Null where the prompt is not to be written to a cache.
  */
-sharesCache: boolean, writesCache: boolean, };
+sessionId: string | null, };
 
 export type SystemPrompt = { text: string, 
 /**
@@ -404,7 +418,7 @@ export type Tool = { name: string, description: string,
  */
 parameters: PiTool['parameters'], };
 
-export type ToolCall = { name: string, 
+export type ToolCall = { id: string, name: string, 
 /**
  * JSON as the model wrote it, which need not be valid.
  */

@@ -38,8 +38,11 @@ interface PiRequest {
 
 export async function stream(request: PiRequest): Promise<void> {
   const { ctx, target, hooks } = request;
-  const ownId = randomUUID();
+  // Some gateways want an id even where nothing is to be cached.
+  const ownId = request.call.sessionId ?? randomUUID();
   let status = 0;
+  /** The arguments of each call as the model wrote them, by its block. pi keeps only what it can parse. */
+  const written = new Map<number, string>();
   const reply: Reply = (reply) => {
     if (reply.type === "response") status = reply.status;
     request.reply(reply);
@@ -63,7 +66,7 @@ export async function stream(request: PiRequest): Promise<void> {
       hooks.run((runner) => runner.emitBeforeProviderHeaders(headers)).catch(noteRefusal);
   }
   const send = async (fetch?: typeof globalThis.fetch): Promise<AssistantMessage> =>
-    relay(await streamThroughPi(ctx, target, contextOf(request), { ...options, fetch }), reply);
+    relay(await streamThroughPi(ctx, target, contextOf(request), { ...options, fetch }), reply, written);
 
   let message: Partial<AssistantMessage>;
   try {
@@ -77,15 +80,12 @@ export async function stream(request: PiRequest): Promise<void> {
     ai.cleanupSessionResources?.(ownId);
   }
   if (refusal) throw refusal;
-  reply({ type: "end", ending: endingOf(message, status) });
+  reply({ type: "end", ending: endingOf(message, status, written) });
 }
 
-function contextOf({ call, prefix }: PiRequest): Context {
-  const [first, ...more] = call.message;
-  const content = first?.type === "text" && more.length === 0 ? first.text : call.message;
-  const question: Message = { role: "user", content, timestamp: Date.now() };
-  if (prefix) return { messages: [...prefix, question] };
-  return { systemPrompt: call.system, tools: call.tools.length > 0 ? call.tools : undefined, messages: [question] };
+function contextOf({ call: { system, tools, messages }, prefix }: PiRequest): Context {
+  if (prefix) return { messages: [...prefix, ...messages] };
+  return { systemPrompt: system, tools: tools.length > 0 ? tools : undefined, messages };
 }
 
 function optionsFor({ ctx, target: { settings }, call, signal, reply }: PiRequest, ownId: string) {
@@ -93,19 +93,19 @@ function optionsFor({ ctx, target: { settings }, call, signal, reply }: PiReques
   const options: ModelsSimpleStreamOptions = {
     sessionId: ownId,
     transport: settings.transport,
-    cacheRetention: call.writesCache ? "short" : "none",
+    cacheRetention: call.sessionId ? "short" : "none",
     disableContinuation: true,
     maxRetries: 0,
     maxTokens: call.maxTokens ?? undefined,
     reasoning: call.reasoning ?? undefined,
     thinkingBudgets: settings.thinkingBudgets,
     timeoutMs: idle === undefined ? undefined : Number(idle) || NO_TIMEOUT_MS,
-    toolChoice: call.mustAnswer ? "none" : undefined,
+    toolChoice: call.forbidsCalls ? "none" : undefined,
     identity,
     signal,
     onResponse: ({ status, headers }) => reply({ type: "response", status, headers }),
   };
-  if (!call.sharesCache) return options;
+  if (!call.prefix?.sharesCache) return options;
   // Providers keep state by session id. Only a request that needs the main conversation's cache shares its id,
   // and then not its WebSocket, whose continuation `disableContinuation` does not cover.
   options.sessionId = ctx.sessionManager.getSessionId();
@@ -115,7 +115,11 @@ function optionsFor({ ctx, target: { settings }, call, signal, reply }: PiReques
 }
 
 /** A provider may give a block's text in deltas, at the block's end, or only in the finished message. */
-async function relay(events: AssistantMessageEventStream, reply: Reply): Promise<AssistantMessage> {
+async function relay(
+  events: AssistantMessageEventStream,
+  reply: Reply,
+  written: Map<number, string>,
+): Promise<AssistantMessage> {
   const whole = characterJoiner();
   const lengths = new Map<number, number>();
   const say = (block: number, text: string): void => {
@@ -126,6 +130,8 @@ async function relay(events: AssistantMessageEventStream, reply: Reply): Promise
   for await (const event of events) {
     if (event.type === "text_delta") say(event.contentIndex, event.delta);
     if (event.type === "text_end") say(event.contentIndex, event.content?.slice(lengths.get(event.contentIndex) ?? 0));
+    if (event.type === "toolcall_delta")
+      written.set(event.contentIndex, (written.get(event.contentIndex) ?? "") + event.delta);
     if (event.type === "thinking_start") reply({ type: "thinking", text: "" });
     if (event.type === "thinking_delta") reply({ type: "thinking", text: event.delta });
   }
@@ -135,16 +141,21 @@ async function relay(events: AssistantMessageEventStream, reply: Reply): Promise
   return message;
 }
 
-function endingOf(partial: Partial<AssistantMessage>, status: number): StreamEnd {
+function endingOf(partial: Partial<AssistantMessage>, status: number, written: Map<number, string>): StreamEnd {
   const message = { stopReason: "error", ...partial } as AssistantMessage;
-  const calls = (message.content ?? []).filter((part) => part.type === "toolCall");
+  const toolCalls = (message.content ?? []).flatMap((part, block) => {
+    if (part.type !== "toolCall") return [];
+    const parsed = JSON.stringify(part.arguments ?? {});
+    return [{ id: part.id ?? "", name: part.name, arguments: (parsed === "{}" && written.get(block)) || parsed }];
+  });
   // pi judges by the words alone, and some SDKs leave the status out of them.
   const withStatus = { ...message, errorMessage: `${status} ${message.errorMessage}` };
   return {
     stopReason: message.stopReason ?? "error",
     rawStopReason: message.rawStopReason ?? "",
     errorMessage: message.errorMessage ?? "",
-    toolCalls: calls.map((call) => ({ name: call.name, arguments: JSON.stringify(call.arguments ?? {}) })),
+    toolCalls,
+    message,
     usage: usageOf(message),
     isOverflow: ai.isContextOverflow(message),
     isRetryable: ai.isRetryableAssistantError?.(withStatus) ?? null,

@@ -11,7 +11,7 @@ use std::time::{Instant, SystemTime};
 
 pub use turn::{OTHER_BRANCH, State, Turn};
 
-use crate::ask::Continuation;
+use crate::ask::{Continuation, new_session_id};
 use crate::base::model::ThinkingLevel;
 use crate::base::question::{Mode, Question};
 use crate::context::Conversation;
@@ -36,17 +36,25 @@ pub struct Thread {
     pub created: SystemTime,
     pub turns: Vec<Turn>,
     pub overrides: Overrides,
+    /// Providers find a thread's cache by this.
+    pub session_id: String,
     /// Its last request, which a follow-up may repeat.
     pub continuation: Option<Arc<Continuation>>,
 }
 
 impl Thread {
     pub fn new() -> Self {
-        Self { created: SystemTime::now(), turns: Vec::new(), overrides: Overrides::default(), continuation: None }
+        Self {
+            created: SystemTime::now(),
+            turns: Vec::new(),
+            overrides: Overrides::default(),
+            session_id: new_session_id(),
+            continuation: None,
+        }
     }
 
     pub fn cost(&self) -> f64 {
-        self.turns.iter().map(Turn::cost).sum()
+        self.turns.iter().map(|turn| turn.usage.cost).sum()
     }
 
     /// What a turn asks. A retry is not shown the earlier attempts, so that it is a second opinion.

@@ -30,7 +30,6 @@ pub enum State {
     Streaming,
     Done {
         stop_reason: StopReason,
-        usage: Usage,
         took: Duration,
     },
     Stopped,
@@ -47,7 +46,11 @@ pub struct Turn {
     pub is_retry: bool,
     /// Safe for a terminal.
     pub answer: String,
+    /// Counts the times that text was taken back out of the answer.
+    pub revision: usize,
     pub state: State,
+    /// Of the requests that have ended, however the turn did.
+    pub usage: Usage,
     /// `provider/id`, once it is known which model answers.
     pub model: String,
     pub context: ContextUsed,
@@ -72,7 +75,9 @@ impl Turn {
             attachments: Vec::new(),
             is_retry: false,
             answer: String::new(),
+            revision: 0,
             state: State::Queued,
+            usage: Usage::default(),
             model: String::new(),
             context: ContextUsed::default(),
             sent: None,
@@ -114,13 +119,6 @@ impl Turn {
         matches!(self.state, State::Done { stop_reason: StopReason::Stop, .. })
     }
 
-    pub fn cost(&self) -> f64 {
-        match self.state {
-            State::Done { usage, .. } => usage.cost,
-            _ => 0.,
-        }
-    }
-
     pub fn progress(&mut self, progress: Progress, now: Instant) {
         self.last_progress = now;
         match progress {
@@ -147,6 +145,11 @@ impl Turn {
                 self.answer.push_str(&printable(&text));
                 self.state = State::Streaming;
             }
+            Progress::TakeBack { kept } => {
+                self.answer = printable(&kept).into();
+                self.revision += 1;
+            }
+            Progress::Used(usage) => self.usage = usage,
             Progress::Retry { delay, reason } => self.state = State::Retrying { at: now + delay, reason },
         }
     }
@@ -165,8 +168,7 @@ impl Turn {
         self.state = match outcome {
             Ok(answer) => {
                 self.lookups.clone_from(&answer.lookups);
-                let usage = Usage { cost: if answer.is_cost_known { answer.usage.cost } else { 0. }, ..answer.usage };
-                State::Done { stop_reason: answer.stop_reason, usage, took: now - self.started }
+                State::Done { stop_reason: answer.stop_reason, took: now - self.started }
             }
             Err(failure) => State::Failed { message: failure.message.clone() },
         };

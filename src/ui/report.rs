@@ -19,7 +19,7 @@ pub enum PiMode {
     Print,
 }
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", content = "text", rename_all = "camelCase")]
 pub enum Output {
@@ -49,6 +49,13 @@ impl Reporter {
                 let text = printable(text).into_owned();
                 self.text.push_str(&text);
                 if self.mode == PiMode::Print { vec![Output::Stdout(text)] } else { Vec::new() }
+            }
+            Progress::TakeBack { kept } => {
+                self.text = printable(kept).into();
+                // What has been printed cannot be taken back.
+                let note =
+                    [vec![Output::Stdout("\n".into())], self.warning("The text so far was the model's thinking.")];
+                if self.mode == PiMode::Print { note.concat() } else { Vec::new() }
             }
             Progress::Retry { delay, reason } => {
                 self.warning(&format!("The model {reason}; retrying in {:.1} s.", delay.as_secs_f64()))

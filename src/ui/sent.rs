@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::ask::Sent;
-use crate::base::message::Part;
+use crate::base::message::{Message, Part};
 
 const PREFIX_GONE: &str = "The main conversation went first. Only the latest question keeps a copy of it.";
 
@@ -18,11 +18,7 @@ pub fn text(sent: &Sent, prefix: Option<&[Value]>) -> String {
     for tool in &sent.prompt.tools {
         out.push_str(&section(&format!("tool {}", tool.name), &format!("{}\n{}", tool.description, tool.parameters)));
     }
-    let parts = sent.prompt.message.iter().map(|part| match part {
-        Part::Text { text } => text.as_str(),
-        Part::Image { .. } => "[image]",
-    });
-    out.push_str(&section("user", &parts.collect::<Vec<_>>().join("\n")));
+    out.extend(sent.prompt.messages.iter().map(|message| own_message(message)));
     sent.secrets.mask_excerpts(&out)
 }
 
@@ -42,6 +38,25 @@ pub fn body(sent: &Sent, json: &str) -> String {
 
 fn section(role: &str, text: &str) -> String {
     format!("━━ {role}\n{text}\n")
+}
+
+fn own_message(message: &Message) -> String {
+    match message {
+        Message::User(parts) => {
+            let texts = parts.iter().map(|part| match part {
+                Part::Text { text } => text.as_str(),
+                Part::Image { .. } => "[image]",
+            });
+            section("user", &texts.collect::<Vec<_>>().join("\n"))
+        }
+        Message::Assistant(turn) => {
+            let calls: String = turn.calls.iter().map(|call| format!("\n{} {}", call.name, call.arguments)).collect();
+            section("assistant", format!("{}{calls}", turn.text).trim_start())
+        }
+        Message::Results(results) => {
+            results.iter().map(|result| section(&format!("result of {}", result.tool_name), &result.text)).collect()
+        }
+    }
 }
 
 fn main_message(message: &Value) -> String {

@@ -12,6 +12,7 @@ fn reported(fill: impl FnOnce(&mut Draft)) -> (String, String) {
     let on_progress = |progress| match progress {
         Progress::Thinking(text) => thinking.lock().unwrap().push_str(&text),
         Progress::Delta(text) => deltas.lock().unwrap().push_str(&text),
+        Progress::TakeBack { kept } => *deltas.lock().unwrap() = kept,
         _ => {}
     };
     let mut target = Target::default();
@@ -34,6 +35,11 @@ fn a_leading_think_block_is_thinking_however_it_is_split() {
         ("Use <think>this</think> tag", "", "Use <think>this</think> tag"),
         ("\n  <thinker>", "", "\n  <thinker>"),
         ("< think>", "", "< think>"),
+        ("musing</think>answer", "musing", "answer"),
+        ("a < b\n</think>\n\nSo `</think>` ends it", "a < b\n", "So `</think>` ends it"),
+        ("End it with `</think>`, as in x</think>", "", "End it with `</think>`, as in x</think>"),
+        ("```\n</think>\n```", "", "```\n</think>\n```"),
+        ("it is </thi", "", "it is </thi"),
         ("<thi", "", "<thi"),
         (" \n", "", ""),
     ] {
@@ -102,4 +108,23 @@ fn endless_thinking_is_dropped_and_costs_no_answer() {
         draft.write("fine").unwrap();
     });
     assert_eq!((thinking.as_str(), text.as_str()), ("kept", "fine"));
+}
+
+#[test]
+fn nothing_is_shown_while_it_may_be_a_call_or_expected_thinking() {
+    for (text, expects_thinking, answer) in [
+        (r#"<tool_call>{"name": "open", "arguments": {"ref": "a"}}</tool_call>"#, false, ""),
+        ("<tool_call> is a tag.", false, "<tool_call> is a tag."),
+        ("no thinking this time", true, "no thinking this time"),
+    ] {
+        let (_, shown) = reported(|draft| {
+            draft.expect(true, expects_thinking);
+            for character in text.chars() {
+                draft.write(&character.to_string()).unwrap();
+                draft.flush();
+                assert_eq!(draft.text, "");
+            }
+        });
+        assert_eq!(shown, answer);
+    }
 }

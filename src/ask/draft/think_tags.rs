@@ -4,6 +4,30 @@
 const OPEN: &str = "<think>";
 const CLOSE: &str = "</think>";
 
+/// Whether the text starts with thinking that has no opening tag.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Untagged {
+    Possible,
+    /// The model's last reply did, so this one is held back until the closing tag.
+    Expected,
+    Found,
+    Impossible,
+}
+
+pub fn split_at_close(text: &str) -> Option<(&str, &str)> {
+    text.split_once(CLOSE)
+}
+
+/// How much of `text` cannot be the start of a closing tag.
+pub fn before_unfinished_close(text: &str) -> usize {
+    text.rfind('<').filter(|&tag| CLOSE.starts_with(&text[tag..])).unwrap_or(text.len())
+}
+
+/// Whether a closing tag after this text is part of an answer about such tags.
+pub fn only_mentions_close(before: &str) -> bool {
+    before.contains(OPEN) || before.ends_with([' ', '`', '"', '\'', '“', '(']) || before.matches("```").count() % 2 == 1
+}
+
 #[derive(Default)]
 pub struct ThinkTags {
     place: Place,
@@ -47,6 +71,12 @@ impl ThinkTags {
         None
     }
 
+    /// All before `rest` was thinking.
+    pub fn end_block(&mut self, rest: &str, answer: &mut String) {
+        self.place = Place::AfterBlock;
+        self.after_block(rest, answer);
+    }
+
     pub fn has_answer(&self) -> bool {
         self.place == Place::InAnswer
     }
@@ -78,13 +108,10 @@ impl ThinkTags {
     fn in_block(&mut self, text: &str, answer: &mut String) -> String {
         let mut thinking = std::mem::take(&mut self.held) + text;
         if let Some(close) = thinking.find(CLOSE) {
-            self.place = Place::AfterBlock;
-            self.after_block(&thinking[close + CLOSE.len()..], answer);
+            self.end_block(&thinking[close + CLOSE.len()..], answer);
             thinking.truncate(close);
-        } else if let Some(tag) = thinking.rfind('<')
-            && CLOSE.starts_with(&thinking[tag..])
-        {
-            self.held = thinking.split_off(tag);
+        } else {
+            self.held = thinking.split_off(before_unfinished_close(&thinking));
         }
         thinking
     }

@@ -7,6 +7,7 @@ mod wording;
 use std::time::Duration;
 
 use cause::Complaint;
+pub use cause::words;
 use serde_json::Value;
 pub use wording::{explain, headline};
 

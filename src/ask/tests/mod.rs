@@ -14,8 +14,8 @@ async fn ask(direct: &Scripted, pi: Option<&Scripted>) -> Result<Answer> {
     let boxed = |transport: &Scripted| Box::new(transport.clone()) as Box<dyn Transport>;
     let transports = Transports { direct: Some(boxed(direct)), pi: pi.map(boxed) };
     let background = Background::Given("the context".into());
-    complete(Job { question, target, background, transports, lookups: None, lessons: Lessons::default() }, &|_| {})
-        .await
+    let (lessons, session_id) = (Lessons::default(), new_session_id());
+    complete(Job { question, target, background, transports, lookups: None, lessons, session_id }, &|_| {}).await
 }
 
 #[tokio::test(start_paused = true)]

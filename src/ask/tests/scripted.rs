@@ -38,6 +38,10 @@ impl Scripted {
         Self { replies: Arc::new(Mutex::new(replies.into_iter().collect())), ..Self::default() }
     }
 
+    pub fn is_done(&self) -> bool {
+        self.replies.lock().unwrap().is_empty()
+    }
+
     pub fn prompts(&self) -> Vec<Prompt> {
         self.prompts.lock().unwrap().clone()
     }

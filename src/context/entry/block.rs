@@ -11,7 +11,6 @@ pub enum Kind {
     Summary,
     BranchSummary,
     User,
-    Thinking,
     Assistant,
     /// Why a reply ended early.
     Interruption,

@@ -73,6 +73,9 @@ pub struct Entry {
     pub(super) outcome: Outcome,
     /// `provider/id` of the model that wrote this reply, or that the user switched to. Otherwise empty.
     pub(super) model: String,
+    /// The length of a reply's thinking, if it has any. The thinking itself is never read: providers refuse requests
+    /// that quote it.
+    pub(super) thinking_chars: Option<usize>,
     pub(super) spent: Spent,
     /// About how much memory reading it took. Over `MAX_ENTRY_BYTES`, reading stopped and nothing was kept.
     pub(super) bytes: usize,
@@ -124,7 +127,7 @@ impl Entry {
     /// This entry with a note in place of all its text. An extension's own message leaves no note, since it is
     /// dropped when it no longer holds.
     pub fn left_out(&self) -> Self {
-        let speaker = self.blocks.iter().find(|block| !matches!(block.kind, Kind::Thinking | Kind::Extension));
+        let speaker = self.blocks.first().filter(|block| block.kind != Kind::Extension);
         let note = speaker.map(|block| Block {
             call_id: block.call_id.clone(),
             ..Block::new(block.kind, "[left out by another extension]".into())

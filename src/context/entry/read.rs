@@ -1,4 +1,4 @@
-//! pi's session format. Only the fields named here are ever read, which is what keeps `details`, signatures and
+//! pi's session format. Only the fields named here are ever read, which is what keeps `details`, thinking, signatures and
 //! image data out of a snapshot.
 
 use std::ffi::CStr;
@@ -38,7 +38,7 @@ pub fn contents(entry: &impl Field) -> Option<Entry> {
 
 /// `replacement` is the new content, or holds it.
 pub fn edit_blocks(replacement: &impl Field) -> Vec<Arc<Block>> {
-    Entry::of(reply_blocks(&replacement.get(c"content").unwrap_or(replacement.clone()))).blocks
+    Entry::of(reply_blocks(&replacement.get(c"content").unwrap_or(replacement.clone())).0).blocks
 }
 
 pub fn message(message: &impl Field) -> Option<Entry> {
@@ -65,7 +65,7 @@ fn extension(message: &impl Field) -> Option<Entry> {
 }
 
 fn reply(message: &impl Field) -> Option<Entry> {
-    let mut blocks = reply_blocks(&message.get(c"content")?);
+    let (mut blocks, thinking_chars) = reply_blocks(&message.get(c"content")?);
     let stop_reason = message.string(c"stopReason").unwrap_or_default();
     let outcome = match stop_reason.as_str() {
         "error" => Outcome::Failed,
@@ -78,25 +78,25 @@ fn reply(message: &impl Field) -> Option<Entry> {
         blocks.push(Block::new(Kind::Interruption, message.string(c"errorMessage").unwrap_or(stop_reason)));
     }
     let model = model(message, c"model").unwrap_or_default();
-    Some(Entry { outcome, model, spent: spent(message), ..Entry::of(blocks) })
+    Some(Entry { outcome, model, thinking_chars, spent: spent(message), ..Entry::of(blocks) })
 }
 
-/// Its thinking, if it has any; its text, even if that is blank; then its tool calls.
-fn reply_blocks(content: &impl Field) -> Vec<Block> {
+/// Its text, even if that is blank, and then its tool calls. Also gives the length of its thinking.
+fn reply_blocks(content: &impl Field) -> (Vec<Block>, Option<usize>) {
+    let mut thinking_chars = None;
     let mut text = content.text().unwrap_or_default();
-    let mut thinking: Option<String> = None;
     let mut calls = Vec::new();
     for part in content.items() {
         match part.string(c"type").unwrap_or_default().as_str() {
             "toolCall" => calls.extend(call::blocks(&part)),
-            // Redacted thinking leaves a blank block, because it still counts in a provider's cache.
-            "thinking" if part.is_set(c"redacted") => append(thinking.get_or_insert_default(), None),
-            "thinking" => append(thinking.get_or_insert_default(), part.string(c"thinking")),
+            "thinking" => {
+                let length = part.get(c"thinking").and_then(|thinking| thinking.text_length());
+                *thinking_chars.get_or_insert(0) += length.unwrap_or(0);
+            }
             other => append(&mut text, part_text(&part, other)),
         }
     }
-    let thinking = thinking.map(|thinking| Block::new(Kind::Thinking, thinking));
-    thinking.into_iter().chain([Block::new(Kind::Assistant, text)]).chain(calls).collect()
+    (std::iter::once(Block::new(Kind::Assistant, text)).chain(calls).collect(), thinking_chars)
 }
 
 fn result(message: &impl Field) -> Entry {

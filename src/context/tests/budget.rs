@@ -32,14 +32,6 @@ fn receipts_leave_the_budget_to_content() {
 }
 
 #[test]
-fn the_thinking_of_this_turn_needs_no_match() {
-    let reads = (0..20).flat_map(|number| tool("ls", json!({}), &format!("{number} ").repeat(200)));
-    let turn = [thoughtful("A heap keeps it cheap.", "")].into_iter().chain(reads);
-    let conversation = grown(&long_conversation(), turn.chain([thoughtful("All done.", "Done.")]));
-    assert!(snapshot(&conversation, &asking("为什么？"), 2000).0.contains("A heap keeps it cheap."));
-}
-
-#[test]
 fn what_is_in_flight_has_its_part_and_whatever_the_branch_leaves() {
     let [call, _] = tool("bash", json!({ "command": "deploy" }), "");
     let query = Query { question: "which lock?".into(), ..while_running(&log_with("waiting for the lock")) };
@@ -97,7 +89,7 @@ fn a_turn_starts_after_whatever_a_provider_takes_for_the_user() {
     let note = json!({ "type": "custom_message", "customType": "todo", "content": "note" });
     for (entries, has_thinking, size) in [
         (vec![user("go"), thoughtful("hm", "yes")], true, 5),
-        (vec![user("go"), crate::samples::with_message(assistant(""), redacted)], true, 0),
+        (vec![user("go"), crate::samples::with_message(assistant(""), redacted)], true, 6),
         (vec![thoughtful("hm", "yes"), user("go"), assistant("done")], false, 4),
         (vec![user("go"), thoughtful("hm", "yes"), note], false, 0),
     ] {

@@ -84,7 +84,7 @@ fn a_prefix_counts_as_shown_except_for_what_it_does_not_carry() {
     let mut shown = Shown::default();
     conversation.supplement(5, &Query::default(), chars(1000), &mut shown);
     for (word, is_found) in
-        [("walrus", true), ("otter", false), ("seal", false), ("stork", true), ("crane", false), ("heron", true)]
+        [("walrus", true), ("otter", false), ("seal", false), ("stork", false), ("crane", false), ("heron", true)]
     {
         assert_eq!(search(&conversation, word, 1000, &mut shown.clone()).contains(word), is_found, "{word}");
     }

@@ -36,7 +36,7 @@ fn with_secrets() -> Conversation {
     let singles = [
         call,
         with_message(result, json!({ "isError": true, "nestedCalls": nested })),
-        with_message(thoughtful("SECRET13", "SECRET14"), failure),
+        with_message(thoughtful("", "SECRET13 SECRET14"), failure),
         orphan,
         json!({ "type": "message", "message": { "role": "system", "sections": sections } }),
         user("replaced"),
@@ -82,11 +82,13 @@ fn a_filter_gets_a_secret_that_colour_codes_had_split() {
 
 #[test]
 fn unchanged_blocks_are_shared_and_each_conversation_finds_them() {
-    let original = conversation([user("one two three"), thoughtful("a walrus", "an otter")]);
+    let [call, _] = tool("feed", json!({ "animal": "a walrus" }), "");
+    let content = json!([{ "type": "text", "text": "an otter" }, call["message"]["content"][0]]);
+    let original = conversation([user("one two three"), with_message(call, json!({ "content": content }))]);
     original.prepare(&Query::default());
     let filtered = filtered(&original, |text| text.replace("one two three", "none").replace("otter", "seal"));
     let [before, after] = [&original, &filtered].map(|conversation| &conversation.entries()[1].blocks);
-    assert!(Arc::ptr_eq(&before[0], &after[0]) && !Arc::ptr_eq(&before[1], &after[1]));
+    assert!(!Arc::ptr_eq(&before[0], &after[0]) && Arc::ptr_eq(&before[1], &after[1]));
     let found = filtered.search("walrus", &Query::default(), chars(1000), &mut Shown::default());
-    assert_eq!(found, "§2 assistant's thinking\na walrus\n");
+    assert!(found.ends_with("feed(animal: a walrus)\n"), "{found}");
 }

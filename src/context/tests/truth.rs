@@ -102,7 +102,7 @@ fn the_project_is_where_the_caller_the_prompt_or_the_entries_say() {
 }
 
 #[test]
-fn thinking_is_shown_unless_it_is_redacted_or_edited_out() {
+fn thinking_is_never_shown() {
     let redacted = json!({ "content": [{ "type": "thinking", "thinking": "SECRET", "redacted": true }] });
     let entries = [
         thoughtful("a reason", "a reply"),
@@ -110,7 +110,7 @@ fn thinking_is_shown_unless_it_is_redacted_or_edited_out() {
         thoughtful("SECRET", "SECRET"),
         context_edit("e2", Some("edited")),
     ];
-    assert_eq!(whole(entries), "§1 assistant's thinking\na reason\n§1 assistant\na reply\n§3 assistant\nedited\n");
+    assert_eq!(whole(entries), "§1 assistant\na reply\n§3 assistant\nedited\n");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::bench::Bench;
-use crate::ask::Answer;
+use crate::ask::Progress;
 use crate::base::failure::{Code, Failure};
 use crate::base::model::{ThinkingLevel, Usage};
 use crate::base::question::Mode;
@@ -60,12 +60,12 @@ fn pis_keys_choose_a_model_and_a_level_for_the_thread_and_keep_the_line() {
 #[test]
 fn threads_are_listed_with_their_cost_and_found_by_their_answers() {
     let mut bench = Bench::asking();
-    let costing =
-        |cost| Ok(Answer { usage: Usage { cost, ..Usage::default() }, is_cost_known: true, ..Answer::default() });
-    bench.say(1, "a walrus");
-    bench.end(1, costing(0.01));
+    let used = |cost| Progress::Used(Usage { cost, ..Usage::default() });
+    bench.progress(1, used(0.01));
+    bench.answer(1, "a walrus");
     bench.submit("/new second");
-    bench.end(2, costing(0.002));
+    bench.progress(2, used(0.002));
+    bench.end(2, Err(denied()));
     bench.submit("/threads");
     bench.assert_shows("$0.012 spent");
     bench.assert_shows("just now $0.010");

@@ -41,7 +41,9 @@ fn decode_body(api: &str, body: &str) -> Result<Decoded> {
     }
     draft.close();
     let thinking = thinking.lock().unwrap().clone();
-    Ok(Decoded { text: draft.text, thinking, calls: draft.tool_calls, usage: draft.usage, stop: draft.stop })
+    assert!(draft.tool_calls.iter().all(|call| !call.id.is_empty()), "a result needs its call's id");
+    let calls = draft.tool_calls.into_iter().map(|call| ToolCall { id: String::new(), ..call }).collect();
+    Ok(Decoded { text: draft.text, thinking, calls, usage: draft.usage, stop: draft.stop })
 }
 
 /// Each line of `events` is the data of one.
@@ -51,7 +53,7 @@ fn decode(api: &str, events: &str) -> Result<Decoded> {
 }
 
 fn call(name: &str, arguments: &str) -> ToolCall {
-    ToolCall { name: name.into(), arguments: arguments.into() }
+    ToolCall { id: String::new(), name: name.into(), arguments: arguments.into() }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{ANTHROPIC, COMPLETIONS, GEMINI, RESPONSES, target};
 use crate::ask::transport::Prompt;
-use crate::base::message::{Part, Tool};
+use crate::base::message::{Message, Part, Tool};
 use crate::http::{request, wire};
 
 fn body(api: &str, model: Value, prompt: &Prompt) -> Value {
@@ -12,7 +12,11 @@ fn body(api: &str, model: Value, prompt: &Prompt) -> Value {
 }
 
 fn plain() -> Prompt {
-    Prompt { system: "rules".into(), message: vec![Part::text("why?")], ..Prompt::default() }
+    Prompt {
+        system: "rules".into(),
+        messages: vec![Message::User(vec![Part::text("why?")]).into()],
+        ..Prompt::default()
+    }
 }
 
 fn with_tool() -> Prompt {
@@ -21,7 +25,10 @@ fn with_tool() -> Prompt {
 
 fn with_image() -> Prompt {
     let image = Part::Image { mime_type: "image/png".into(), data: "AAAA".into() };
-    Prompt { message: vec![Part::text("one"), Part::text(" \n"), Part::text("two"), image], ..plain() }
+    Prompt {
+        messages: vec![Message::User(vec![Part::text("one"), Part::text(" \n"), Part::text("two"), image]).into()],
+        ..plain()
+    }
 }
 
 fn schema() -> Value {
@@ -40,7 +47,7 @@ fn marked(value: &Value, path: &str) -> Vec<String> {
 }
 
 #[test]
-fn must_answer_adds_a_tool_choice_and_changes_nothing_else() {
+fn forbidding_calls_adds_a_tool_choice_and_changes_nothing_else() {
     let function = json!({ "name": "open", "description": "Opens", "parameters": schema() });
     for (api, tool, choice_field, choice) in [
         (
@@ -64,11 +71,11 @@ fn must_answer_adds_a_tool_choice_and_changes_nothing_else() {
         ),
     ] {
         let mut expected = body(api, json!({}), &plain());
-        assert_eq!(body(api, json!({}), &Prompt { must_answer: true, ..plain() }), expected, "{api} without tools");
+        assert_eq!(body(api, json!({}), &Prompt { forbids_calls: true, ..plain() }), expected, "{api} without tools");
         expected["tools"] = json!([tool]);
         assert_eq!(body(api, json!({}), &with_tool()), expected, "{api}");
         expected[choice_field] = choice;
-        assert_eq!(body(api, json!({}), &Prompt { must_answer: true, ..with_tool() }), expected, "{api}");
+        assert_eq!(body(api, json!({}), &Prompt { forbids_calls: true, ..with_tool() }), expected, "{api}");
     }
 }
 
@@ -113,7 +120,7 @@ fn text_and_images_go_in_one_message_without_blank_parts() {
 
 #[test]
 fn a_cache_write_is_asked_for_only_where_it_must_be() {
-    let prompt = Prompt { message: with_image().message, ..with_tool() };
+    let prompt = Prompt { messages: with_image().messages, ..with_tool() };
     let claude_on_openrouter = json!({ "provider": "openrouter", "id": "anthropic/claude" });
     let through_gateway = vec!["/messages/0/content/0", "/messages/1/content/1", "/tools/0"];
     for (api, model, expected) in [
@@ -130,10 +137,10 @@ fn a_cache_write_is_asked_for_only_where_it_must_be() {
         (GEMINI, json!({}), vec![]),
     ] {
         assert!(marked(&body(api, model.clone(), &prompt), "").is_empty(), "{api} {model}");
-        let writing = body(api, model.clone(), &Prompt { writes_cache: true, ..prompt.clone() });
+        let writing = body(api, model.clone(), &Prompt { session_id: Some("id".into()), ..prompt.clone() });
         assert_eq!(marked(&writing, ""), expected, "{api} {model}");
     }
-    let one_text = body(ANTHROPIC, json!({}), &Prompt { writes_cache: true, ..plain() });
+    let one_text = body(ANTHROPIC, json!({}), &Prompt { session_id: Some("id".into()), ..plain() });
     assert_eq!(marked(&one_text, ""), ["/system/0", "/messages/0/content/0"]);
 }
 
@@ -142,7 +149,7 @@ fn a_model_that_caches_unless_told_not_to_is_not_told_when_a_write_is_wanted() {
     let model = json!({ "compat": { "supportsExplicitPromptCacheMode": true } });
     for (writes_cache, expected) in [(false, json!({ "mode": "explicit" })), (true, Value::Null)] {
         assert_eq!(
-            body(RESPONSES, model.clone(), &Prompt { writes_cache, ..plain() })["prompt_cache_options"],
+            body(RESPONSES, model.clone(), &Prompt { session_id: writes_cache.then(|| "id".into()), ..plain() })["prompt_cache_options"],
             expected
         );
     }

@@ -25,12 +25,12 @@ pub type Understood = std::result::Result<Box<dyn Call>, Unusable>;
 
 pub struct Definition {
     pub name: &'static str,
-    /// A prefix request declares pi's tools. These are the ones that this tool serves.
-    pub stands_in_for: &'static [&'static str],
+    /// The plain names of pi's tools that it serves, and others that models are used to.
+    pub other_names: &'static [&'static str],
     /// What the model is told of the tool. None where it has nothing to look at.
     pub describe: fn(&Lookups) -> Option<Description>,
-    /// Gets the name that was called, and the arguments.
-    pub understand: fn(&str, Value) -> Understood,
+    /// Gets the plain name that was called, and the arguments.
+    pub understand: fn(&str, Map<String, Value>) -> Understood,
 }
 
 pub struct Description {
@@ -71,20 +71,36 @@ impl Definition {
     }
 }
 
-/// A call's arguments as the tool's own type, whose fields are all text. `required` names one for the message.
-fn arguments<T: DeserializeOwned>(given: Value, required: &str) -> std::result::Result<T, Unusable> {
+pub fn named(called: &str) -> Option<&'static Definition> {
+    let called = plain_name(called);
+    TOOLS.iter().find(|tool| plain_name(tool.name) == called || tool.other_names.contains(&called.as_str()))
+}
+
+/// A name without what models vary: its case, its separators, and a namespace such as `functions.`.
+pub fn plain_name(name: &str) -> String {
+    let name = name.split('<').next().unwrap_or_default();
+    let name = name.rsplit(['.', ':']).find(|part| part.contains(char::is_alphabetic)).unwrap_or_default();
+    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
+}
+
+/// A call's arguments as the tool's own type. Its fields are all text, and have plain names. `required` names one
+/// for the message.
+fn arguments<T: DeserializeOwned>(given: Map<String, Value>, required: &str) -> std::result::Result<T, Unusable> {
     let mut fields = Map::new();
-    for (name, value) in given.as_object().into_iter().flatten() {
+    for (name, value) in given {
         let text = match value {
-            Value::String(text) => text.trim().to_owned(),
-            Value::Number(number) => number.to_string(),
+            // The arguments inside an envelope, such as `input`.
+            Value::Object(inner) if fields.is_empty() && !inner.is_empty() => return arguments(inner, required),
+            // `\b` in a pattern is also JSON for a backspace.
+            Value::String(text) => text.trim().replace('\u{8}', r"\b"),
+            Value::Number(_) | Value::Bool(_) => value.to_string(),
             _ => continue,
         };
         if text.chars().count() > MAX_ARGUMENT_CHARS {
             return Err(format!("{name} is over {MAX_ARGUMENT_CHARS} characters"));
         }
         if !text.is_empty() {
-            fields.insert(name.clone(), text.into());
+            fields.entry(plain_name(&name)).or_insert(text.into());
         }
     }
     serde_json::from_value(fields.into()).map_err(|_| format!(r#"it needs {{"{required}": "…"}}"#))

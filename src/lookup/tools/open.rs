@@ -1,7 +1,7 @@
 //! `open`: an entry of the conversation, a file around a line, or a folder's listing.
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Call, Definition, Description, Understood, Wording, arguments};
 use crate::base::failure::Result;
@@ -9,7 +9,8 @@ use crate::base::size::Size;
 use crate::context::Shown;
 use crate::lookup::{Findings, Lookups, Source};
 
-pub const TOOL: Definition = Definition { name: "open", stands_in_for: &["read", "ls"], describe, understand };
+pub const TOOL: Definition =
+    Definition { name: "open", other_names: &["read", "readfile", "openfile", "ls", "listdir"], describe, understand };
 
 fn describe(lookups: &Lookups) -> Option<Description> {
     Some(match lookups.files {
@@ -26,14 +27,14 @@ fn describe(lookups: &Lookups) -> Option<Description> {
 
 #[derive(Deserialize)]
 struct Arguments {
-    #[serde(alias = "path")]
+    #[serde(alias = "path", alias = "filepath", alias = "file", alias = "filename")]
     r#ref: Option<String>,
     offset: Option<String>,
 }
 
 struct Open(Source);
 
-fn understand(called: &str, given: Value) -> Understood {
+fn understand(called: &str, given: Map<String, Value>) -> Understood {
     let Arguments { r#ref, offset } = arguments(given, "ref")?;
     let named = r#ref.or((called == "ls").then(|| ".".into())).ok_or(r#"it needs {"ref": "…"}"#)?;
     let place = offset.map(|line| format!(":{line}")).unwrap_or_default();

@@ -10,7 +10,7 @@ use crate::lookup::{Findings, Lookups};
 
 pub const TOOL: Definition = Definition {
     name: "search_conversation",
-    stands_in_for: &[],
+    other_names: &["searchhistory"],
     describe: |_| {
         Some(Description {
             purpose: "Searches the whole conversation, the parts that were left out included, by words and not by \
@@ -23,6 +23,7 @@ pub const TOOL: Definition = Definition {
 
 #[derive(Deserialize)]
 struct SearchConversation {
+    #[serde(alias = "pattern", alias = "q", alias = "text", alias = "keywords")]
     query: String,
 }
 

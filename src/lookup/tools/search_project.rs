@@ -10,7 +10,7 @@ use crate::lookup::{Findings, Lookups};
 
 pub const TOOL: Definition = Definition {
     name: "search_project",
-    stands_in_for: &["grep", "find"],
+    other_names: &["grep", "find", "glob", "search", "searchfiles"],
     describe: |lookups| {
         lookups.files.as_ref().filter(|files| !files.are_remote).map(|_| Description {
             purpose: "Finds the project's files by name and by content, as they are now. Gives path:line.",
@@ -25,7 +25,7 @@ pub const TOOL: Definition = Definition {
 
 #[derive(Deserialize)]
 struct SearchProject {
-    #[serde(alias = "pattern")]
+    #[serde(alias = "pattern", alias = "q", alias = "regex")]
     query: String,
 }
 

@@ -1,4 +1,5 @@
 //! Version 1 of a session's history file. These types are its definition, so they change only with the version.
+//! A field may be added where it is optional, since older readers ignore it.
 
 use std::time::{Duration, Instant, SystemTime};
 
@@ -44,9 +45,24 @@ pub struct SavedTurn {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum SavedEnding {
-    Done { stop_reason: StopReason, usage: Usage, took_ms: u32 },
-    Stopped,
-    Failed { message: String },
+    Done {
+        stop_reason: StopReason,
+        usage: Usage,
+        took_ms: u32,
+    },
+    Stopped {
+        #[serde(default, skip_serializing_if = "is_unused")]
+        usage: Usage,
+    },
+    Failed {
+        message: String,
+        #[serde(default, skip_serializing_if = "is_unused")]
+        usage: Usage,
+    },
+}
+
+fn is_unused(usage: &Usage) -> bool {
+    *usage == Usage::default()
 }
 
 impl SavedThread {
@@ -68,19 +84,20 @@ impl SavedThread {
             created: created.unwrap_or(SystemTime::UNIX_EPOCH),
             turns: self.turns.into_iter().map(|turn| turn.restore(now)).collect(),
             overrides: Overrides { mode: self.mode, model: self.model, thinking_level: self.thinking_level },
-            continuation: None,
+            ..Thread::new()
         }
     }
 }
 
 impl SavedTurn {
     fn of(turn: &Turn) -> Self {
+        let usage = turn.usage;
         let ending = match turn.state.clone() {
-            State::Done { stop_reason, usage, took } => {
+            State::Done { stop_reason, took } => {
                 SavedEnding::Done { stop_reason, usage, took_ms: took.as_millis() as u32 }
             }
-            State::Failed { message } => SavedEnding::Failed { message },
-            _ => SavedEnding::Stopped,
+            State::Failed { message } => SavedEnding::Failed { message, usage },
+            _ => SavedEnding::Stopped { usage },
         };
         Self {
             question: turn.question.clone(),
@@ -94,12 +111,12 @@ impl SavedTurn {
     }
 
     fn restore(self, now: Instant) -> Turn {
-        let state = match self.ending {
+        let (state, usage) = match self.ending {
             SavedEnding::Done { stop_reason, usage, took_ms } => {
-                State::Done { stop_reason, usage, took: Duration::from_millis(took_ms.into()) }
+                (State::Done { stop_reason, took: Duration::from_millis(took_ms.into()) }, usage)
             }
-            SavedEnding::Stopped => State::Stopped,
-            SavedEnding::Failed { message } => State::Failed { message },
+            SavedEnding::Stopped { usage } => (State::Stopped, usage),
+            SavedEnding::Failed { message, usage } => (State::Failed { message }, usage),
         };
         Turn {
             answer: printable(&self.answer).into(),
@@ -108,6 +125,7 @@ impl SavedTurn {
             leaf: self.leaf,
             context: self.context,
             state,
+            usage,
             is_saved: true,
             ..Turn::new(0, self.question, now)
         }

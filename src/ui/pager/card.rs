@@ -34,6 +34,8 @@ pub struct Card {
     pub question_lines: usize,
     head_made_for: HeadMadeFor,
     pub answer: Document,
+    /// The turn's revision that `answer` was made from.
+    revision: usize,
     pub foot: Vec<Line>,
 }
 
@@ -86,6 +88,9 @@ impl Card {
     /// The active turn's receipt is in the panel's status line, and any other's is under its answer.
     pub fn lay_out_answer(&mut self, turn: &Turn, is_active: bool, chrome: &Chrome, height: usize) {
         let Chrome { width, ruler } = *chrome;
+        if std::mem::replace(&mut self.revision, turn.revision) != turn.revision {
+            self.answer = Document::default();
+        }
         self.answer.push(&turn.answer[self.answer.source().len()..]);
         self.answer.lay_out(width, height, ruler);
 

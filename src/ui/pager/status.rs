@@ -64,7 +64,8 @@ pub fn status(turn: &Turn, now: Instant) -> (Vec<String>, Tone) {
 /// How much of the conversation the model saw, the time, the cost, and whether the answer is on disk.
 pub fn receipt(turn: &Turn) -> Vec<String> {
     let saved = if turn.is_saved { "saved" } else { "not saved" };
-    let State::Done { usage, took, .. } = &turn.state else { return vec![saved.into()] };
+    let usage = turn.usage;
+    let State::Done { took, .. } = &turn.state else { return vec![dollars(usage.cost), saved.into()] };
     let mut seen = seen(turn.context);
     if usage.cache_read > 0 {
         seen += &format!(", {}% cached", usage.cache_read as usize * 100 / usage.prompt());
