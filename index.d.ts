@@ -12,11 +12,12 @@ export function buildConversationContext(entries: readonly unknown[], options?: 
 /**
  * Asks a model one question about a conversation, and streams its answer.
  *
- * With `entries`, the model is sent a snapshot and may search the rest, and with `root` the project's files too: at
- * most three rounds of look-ups, each one more request. With `conversationContext` there is one request and no tool.
+ * With `entries`, the model is sent a snapshot and may search the rest, and with `root` the project's files and git
+ * history too. There are at most three rounds of look-ups, each one more request.
+ * With `conversationContext` there is one request and no tool.
  *
  * A rate limit, server error or lost connection before any text is retried twice. If the provider says that the
- * prompt is too long, it is sent once more with the newer half of the context.
+ * prompt is too long, it is sent once more with half of the context. One question makes at most 10 requests.
  *
  * @throws {SideQuestionError} Or `signal.reason` on abort, or whatever `onDelta` throws.
  */
@@ -41,10 +42,14 @@ export interface SideQuestionRequest {
   /** As for `buildConversationContext`. Give this or `conversationContext`. */
   entries?: readonly unknown[];
   /**
-   * With `entries`: a folder whose files the model may search and read. Never files that are ignored, binary or
-   * named like secrets, `.git/`, what links lead to outside it, or, outside a git work tree, hidden files.
+   * With `entries`: a project that the model may search and read, with its git history, installed packages and logs.
+   * In a git work tree the first request also tells its state, and has the passages that match the question.
+   * Credentials are masked. Other ignored files, files named like secrets and `.git/` are never read, and outside a
+   * work tree neither are hidden files.
    */
   root?: string;
+  /** With `entries`: a folder of pi's session files, all of which the model may search and read. */
+  pastSessions?: string;
   /** With `entries`: as for `buildConversationContext`. */
   systemPrompt?: string;
   /** Sent before the question and marked as background. May be empty. At most 16 MiB. It wins over `entries`. */
@@ -58,7 +63,11 @@ export interface SideQuestionRequest {
   idleTimeoutMs?: number;
   /** Aborting closes the socket at once and rejects with `signal.reason`. An aborted signal sends nothing. */
   signal?: AbortSignal;
-  /** Gets the answer as it streams. Every delta arrives before the promise settles; together they are `text`. */
+  /**
+   * Gets the answer as it streams. Every delta arrives before the promise settles, and together they are `text`.
+   * There is one exception: thinking that a server sends with no opening tag may have streamed before its `</think>`
+   * shows what it was. It is not in `text`.
+   */
   onDelta?: (text: string) => void;
 }
 
@@ -115,11 +124,16 @@ export interface SideAnswer {
 }
 
 export interface SideLookup {
-  tool: "search_conversation" | "search_project" | "open";
-  /** The query, or what was opened. */
+  tool: "search_conversation" | "search_project" | "open" | "git";
+  /** The query, what was opened, or git's command line. */
   input: string;
-  /** Where the text that the model got came from: `§12` for an entry, `path` or `path:line` for a file. */
+  /**
+   * Where the text that the model got came from: `§12` for an entry, `path` or `path:line` for a file, and
+   * `§2027-01-03-ab12cd/7` for an entry of an earlier session, by its date and the end of its id.
+   */
   sources: string[];
+  /** Why nothing was read, such as "is ignored by the project". */
+  refusal?: string;
 }
 
 /** The sum of all rounds. Zeros where the provider reports nothing. */

@@ -14,6 +14,8 @@ export function askSideQuestion(ctx: ExtensionContext, question: string, options
 export interface AskOptions {
   /** Overrides btw.json for this question. `fresh` sends no context. */
   context?: "auto" | "snapshot" | "full" | "fresh";
+  /** As `/btw --past`: look-ups also reach other branches and earlier sessions. */
+  past?: boolean;
   /** Earlier turns of this side conversation, oldest first. */
   history?: readonly SideTurn[];
   signal?: AbortSignal;

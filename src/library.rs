@@ -14,8 +14,10 @@ use crate::base::size::Size;
 use crate::context::{Conversation, Query, SNAPSHOT_CHARS, Shown};
 use crate::http::{self, Direct};
 use crate::lookup::Lookups;
+use crate::lookup::briefing::Survey;
 use crate::lookup::files::Files;
 use crate::lookup::guard::NoGuard;
+use crate::lookup::past::Past;
 use crate::lookup::project::Project;
 
 /// Several times the largest window.
@@ -37,6 +39,7 @@ pub struct SideQuestionRequest {
     question: String,
     conversation_context: Option<String>,
     root: Option<PathBuf>,
+    past_sessions: Option<PathBuf>,
     system_prompt: Option<String>,
     #[serde(default)]
     auth: Auth,
@@ -77,9 +80,19 @@ pub async fn complete_side_question(
             let lookups = Lookups {
                 conversation: conversation.clone(),
                 query: query.clone(),
+                past: request.past_sessions.map(|folder| Past {
+                    folder,
+                    cwd: None,
+                    file: None,
+                    branch: Conversation::default(),
+                    guard: Arc::new(NoGuard),
+                }),
                 files: files_at(request.root).await?,
             };
-            let session = Session { conversation, query, mode: Mode::Snapshot, ..Session::default() };
+            question.check()?;
+            let briefing =
+                lookups.briefing(Some(&Survey::default()), ask::briefing_room(request.model.context_window)).await?;
+            let session = Session { conversation, query, briefing, mode: Mode::Snapshot, ..Session::default() };
             (Background::Session(Box::new(session)), Some(lookups))
         }
         (None, None) => return Err(Failure::invalid("request: expected entries, or conversationContext as a string")),
@@ -99,9 +112,9 @@ pub async fn complete_side_question(
 
 async fn files_at(root: Option<PathBuf>) -> Result<Option<Files>> {
     let Some(root) = root else { return Ok(None) };
-    let project = blocking(move || Project::at(&root)).await;
+    let project = blocking(move || Project::at(&root, None)).await;
     let project = project.map_err(|error| Failure::invalid(format!("request.root: expected a folder ({error})")))?;
-    Ok(Some(Files { project, are_remote: false, guard: Arc::new(NoGuard) }))
+    Ok(Some(Files { project, is_read_replaced: false, guard: Arc::new(NoGuard) }))
 }
 
 fn unsupported(model: &Model) -> Failure {

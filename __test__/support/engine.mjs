@@ -6,7 +6,7 @@ import { PATIENCE_MS } from "./wait.mjs";
 
 /** `mode` is one of pi's, or `extension` for the engine of `askSideQuestion`. */
 export async function openEngine(mode) {
-  const session = { id: randomUUID(), canBeResumed: false };
+  const session = { id: randomUUID(), file: null, piFolder: null };
   const front = mode === "extension" ? { type: mode } : { type: "command", mode, session, keys: {}, prompts: [] };
   const options = { agentDir: join(import.meta.dirname, "nowhere", "agent"), cwd: import.meta.dirname, front };
   const effects = [];
@@ -61,6 +61,9 @@ function facts({ model, auth = null, route, thinkingLevel = "off" }) {
     hasUi: false,
     extensions: [],
     canRead: true,
+    piFolder: null,
+    sessionsFolder: null,
+    sessionFile: null,
     systemPrompt: { text: "", wasSent: false, isReplaced: false },
     lastRequest: null,
     streaming: null,

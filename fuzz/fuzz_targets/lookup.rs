@@ -9,11 +9,11 @@ use btw::base::failure::Result;
 use btw::base::message::ToolCall;
 use btw::base::size::Size;
 use btw::context::{Conversation, Query, Shown};
-use btw::lookup::Lookups;
 use btw::lookup::files::Files;
-use btw::lookup::guard::{AgentCall, Approval, Guard, Verdict};
+use btw::lookup::guard::{AgentCall, Approval, Guard};
 use btw::lookup::project::Project;
 use btw::lookup::source::{Source, cited_in};
+use btw::lookup::{Lookups, Verdict};
 use serde_json::json;
 use tokio::runtime::Runtime;
 
@@ -21,7 +21,7 @@ use tokio::runtime::Runtime;
 const SECRET: &str = "XYZZY-7431";
 /// Names are from the project's folder, `app`.
 const READABLE_FILES: [&str; 5] = [".gitignore", ".env.example", "README.md", "src/a.ts", "src/说明 1.md"];
-const READABLE_FOLDERS: [&str; 3] = ["", "src", "tls"];
+const READABLE_FOLDERS: [&str; 4] = ["", ".", "src", "tls"];
 const FORBIDDEN_FILES: [&str; 8] = [
     "../outside.txt",
     "../app-2/README.md",
@@ -29,7 +29,7 @@ const FORBIDDEN_FILES: [&str; 8] = [
     ".git/config",
     ".ssh/config",
     "build/out.js",
-    "src/debug.log",
+    "src/debug.tmp",
     "tls/server.key",
 ];
 /// Each link, and what it points to.
@@ -48,7 +48,7 @@ const TOOLS: [&str; 8] = ["open", "read", "ls", "search_project", "grep", "find"
 
 /// The input spells these by number, so that whole paths and calls are a few mutations away. `TOP` is the folder
 /// that holds the project.
-const PIECES: &str = r#"/|../|./|\|.|~|@|§|:|-|1|0|18446744073709551615|TOP/|app/|app-2/|alias/|src/|tls/|build/|.git/|.ssh/|up/|made/|code/|back/|loop|out|settings|outside.txt|README.md|.env|.example|config|out.js|debug.log|server.key|a.ts|说明 1.md|::$DATA|needle|{"ref":|{"path":|{"query":|{"pattern":|,"offset":|"|}|\u0000|\ud83d"#;
+const PIECES: &str = r#"/|../|./|\|.|~|@|§|:|-|1|0|18446744073709551615|TOP/|app/|app-2/|alias/|src/|tls/|build/|.git/|.ssh/|up/|made/|code/|back/|loop|out|settings|outside.txt|README.md|.env|.example|config|out.js|debug.tmp|server.key|a.ts|说明 1.md|::$DATA|needle|{"ref":|{"path":|{"query":|{"pattern":|,"offset":|"|}|\u0000|\ud83d"#;
 
 /// A fuzzer never returns, so the folder is left behind.
 static TOP: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -62,7 +62,7 @@ static TOP: LazyLock<PathBuf> = LazyLock::new(|| {
     for name in READABLE_FILES {
         write(name, "needle\r\n针 one\ntwo\n");
     }
-    write(".gitignore", "build/\n*.log\n");
+    write(".gitignore", "build/\n*.tmp\n");
     for name in FORBIDDEN_FILES {
         write(name, &format!("needle {SECRET}\n"));
     }
@@ -111,10 +111,10 @@ fn spelled(input: &[u8]) -> String {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [tool, flags, rest @ ..] = input else { return };
     let is_raw_json = flags & 1 != 0;
-    let are_remote = flags & 2 != 0;
+    let is_read_replaced = flags & 2 != 0;
     let is_through_a_link = cfg!(unix) && flags & 4 != 0;
     let text = spelled(rest);
-    let project = Project::at(&TOP.join(if is_through_a_link { "alias" } else { "app" })).unwrap();
+    let project = Project::at(&TOP.join(if is_through_a_link { "alias" } else { "app" }), None).unwrap();
 
     let mut paths = vec![text.clone()];
     for citation in cited_in(&text) {
@@ -123,13 +123,15 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         }
     }
     for path in paths {
-        if let Ok(name) = project.check(&path) {
+        if let Ok(place) = project.find(&path) {
+            let name = project.name_of(&place.path);
             assert!(is_readable(&name), "{path:?} is {name:?}");
         }
     }
 
-    let files = Files { project, are_remote, guard: Arc::new(Witness) };
-    let lookups = Lookups { conversation: Conversation::default(), query: Query::default(), files: Some(files) };
+    let files = Files { project, is_read_replaced, guard: Arc::new(Witness) };
+    let lookups =
+        Lookups { conversation: Conversation::default(), query: Query::default(), files: Some(files), past: None };
     let well_formed = json!({ "ref": text, "path": text, "query": text, "pattern": text }).to_string();
     let name = TOOLS[usize::from(*tool) % TOOLS.len()].into();
     let call = ToolCall { id: String::new(), name, arguments: if is_raw_json { text } else { well_formed } };

@@ -35,6 +35,8 @@ pub enum Progress {
     Warning(String),
     /// A look-up has started.
     LookingUp(Lookup),
+    /// The same look-up, with what came of it.
+    LookedUp(Lookup),
     /// The request that was answered, which a follow-up may repeat.
     Continuable(Arc<Continuation>),
     Thinking(String),

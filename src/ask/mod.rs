@@ -34,6 +34,7 @@ use crate::ask::choice::Choice;
 use crate::base::failure::Result;
 use crate::base::question::Question;
 use crate::base::size::Size;
+use crate::context::SNAPSHOT_CHARS;
 use crate::lookup::Lookups;
 
 /// All that one question needs.
@@ -79,6 +80,11 @@ pub fn would_use_prefix(target: Target, session: Session, lessons: &Lessons) -> 
         goes_direct: false,
     };
     matches!(planner.choice(&session, lesson), Choice::Prefix(_))
+}
+
+/// The room for a briefing: a fifth of a snapshot, or of a smaller window.
+pub fn briefing_room(window: usize) -> Size {
+    Size::limit(SNAPSHOT_CHARS, context_room(window)).share(0.2)
 }
 
 /// Tokens that a window leaves for the context and the question of a request without tools.

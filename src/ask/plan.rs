@@ -31,6 +31,8 @@ pub struct Session {
     pub conversation: Conversation,
     pub query: Query,
     pub mode: Mode,
+    /// What the first request is told of the project and of the past.
+    pub briefing: String,
     pub main: MainRequests,
     /// Changes when other extensions' hooks start to hide other text. Nothing of an earlier one is sent again.
     pub generation: u64,
@@ -79,7 +81,10 @@ impl Planner {
             main: &session.main,
             model: &self.target.model,
             level: self.target.level(),
-            asked: window::size_of(&Prompt { messages: self.bare_prompt().messages, ..Prompt::default() }),
+            asked: window::size_of(&Prompt {
+                messages: self.prompt_with("", &session.briefing).messages,
+                ..Prompt::default()
+            }),
             overhead: window::size_of(&Prompt { messages: Vec::new(), ..self.bare_prompt() }),
             room: self.room(),
             prefix_fails: lesson.prefix_fails,
@@ -135,14 +140,16 @@ impl Planner {
 
     fn snapshot_of(&self, session: &Session, limit: Size) -> Plan {
         let mut shown = Shown::default();
-        let snapshot = session.conversation.snapshot(&session.query, limit, &mut shown);
-        self.standalone(Mode::Snapshot, &snapshot, shown)
+        let briefing = Some(session.briefing.as_str()).filter(|briefing| Size::of(briefing).fits(limit.share(0.5)));
+        let briefing = briefing.unwrap_or_default();
+        let snapshot = session.conversation.snapshot(&session.query, limit - Size::of(briefing), &mut shown);
+        Plan { prompt: self.prompt_with(&snapshot, briefing), ..self.standalone(Mode::Snapshot, &snapshot, shown) }
     }
 
     fn after_prefix(&self, session: &Session, prefix: Prefix) -> Plan {
         let mut shown = Shown::default();
         let supplement = session.conversation.supplement(prefix.end, &session.query, prefix.room, &mut shown);
-        let before = prompt::supplement(&supplement) + &self.thread();
+        let before = prompt::supplement(&supplement) + &prompt::briefing(&session.briefing) + &self.thread();
         let message =
             prompt::message(before, &self.question.attachments, &prompt::aside(&self.question.text, self.can_read));
         let chars = session.conversation.current_size().chars;
@@ -156,15 +163,15 @@ impl Planner {
 
     fn standalone(&self, kind: Mode, context: &str, shown: Shown) -> Plan {
         let context_used = ContextUsed { kind, chars: Size::of(context).chars, total: self.total() };
-        Plan { prompt: self.prompt_with(context), context: context_used, shown, cached: 0 }
+        Plan { prompt: self.prompt_with(context, ""), context: context_used, shown, cached: 0 }
     }
 
     fn bare_prompt(&self) -> Prompt {
-        self.prompt_with("")
+        self.prompt_with("", "")
     }
 
-    fn prompt_with(&self, context: &str) -> Prompt {
-        let before = prompt::conversation(context) + &self.thread();
+    fn prompt_with(&self, context: &str, briefing: &str) -> Prompt {
+        let before = prompt::conversation(context) + &prompt::briefing(briefing) + &self.thread();
         let message = prompt::message(before, &self.question.attachments, &prompt::question(&self.question.text));
         Prompt {
             system: prompt::system(!self.tools.is_empty()),

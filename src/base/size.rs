@@ -61,6 +61,20 @@ impl Size {
         self.chars <= limit.chars && self.weight <= limit.weight
     }
 
+    /// As much of `text` as fits in this size.
+    pub fn start_of(self, text: &str) -> &str {
+        let mut size = Self::default();
+        let overflow = text.char_indices().find(|&(at, c)| {
+            size = size + Self::of(&text[at..at + c.len_utf8()]);
+            !size.fits(self)
+        });
+        &text[..overflow.map_or(text.len(), |(at, _)| at)]
+    }
+
+    pub fn at_most(self, chars: usize) -> Self {
+        Self { chars: self.chars.min(chars), ..self }
+    }
+
     pub fn share(self, part: f32) -> Self {
         let scale = |n: usize| (n as f64 * f64::from(part)) as usize;
         Self { chars: scale(self.chars), weight: scale(self.weight) }

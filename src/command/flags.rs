@@ -4,7 +4,7 @@ use super::split_word;
 use crate::base::failure::{Failure, Result};
 use crate::base::question::Mode;
 
-pub const FLAGS: [&str; 4] = ["--full", "--snapshot", "--fresh", "--model"];
+pub const FLAGS: [&str; 6] = ["--full", "--snapshot", "--fresh", "--model", "--past", "--continue"];
 /// Input methods and autocorrection turn hyphens into the others.
 const DASHES: [char; 4] = ['-', '－', '–', '—'];
 
@@ -15,6 +15,9 @@ pub struct Flagged {
     pub mode: Option<Mode>,
     /// A model's name, or a part of it.
     pub model: Option<String>,
+    pub reaches_past: bool,
+    /// It follows up on the latest thread.
+    pub continues: bool,
 }
 
 /// Everything after `--` is the question, whatever it looks like.
@@ -28,6 +31,10 @@ pub fn parse(text: &str) -> Result<Flagged> {
         let Some((name, after)) = leading_flag(rest) else { break };
         if let Some(mode) = mode_named(&name) {
             flagged.mode = Some(mode);
+            rest = after.trim_start();
+        } else if name == "past" || name == "continue" {
+            flagged.reaches_past |= name == "past";
+            flagged.continues |= name == "continue";
             rest = after.trim_start();
         } else if name == "model" {
             let (model, question) = split_word(after.trim_start_matches('=').trim_start());
@@ -55,6 +62,7 @@ fn take_trailing_flags<'a>(mut text: &'a str, flagged: &mut Flagged) -> Result<&
         let Some((name, after)) = leading_flag(flag).filter(|_| stands_alone) else { return Ok(text) };
         match (mode_named(&name), split_word(after.trim_start_matches('=').trim_start())) {
             (Some(mode), ("", _)) => flagged.mode = Some(mode),
+            (None, ("", _)) if name == "past" => flagged.reaches_past = true,
             (None, (model, "")) if name == "model" && model.contains('/') => flagged.model = Some(model.into()),
             // A slip in this one flag would send a conversation that was meant to stay here.
             (None, ("", _)) if strsim::osa_distance(&name, "fresh") == 1 => return Err(unknown(&name)),

@@ -19,13 +19,16 @@ fn words_that_only_start_like_a_command_are_a_question() {
         ("-- what is --fresh", "what is --fresh", None),
         ("-rf means what?", "-rf means what?", None),
     ] {
-        assert_eq!(parse(arguments), Ok(Command::Ask(Flagged { question: question.into(), mode, model: None })));
+        assert_eq!(
+            parse(arguments),
+            Ok(Command::Ask(Flagged { question: question.into(), mode, ..Flagged::default() }))
+        );
     }
 }
 
 #[test]
 fn a_flag_is_read_however_it_is_typed() {
-    let fresh = Flagged { question: "问题".into(), mode: Some(Mode::Fresh), model: None };
+    let fresh = Flagged { question: "问题".into(), mode: Some(Mode::Fresh), ..Flagged::default() };
     for arguments in
         ["--fresh 问题", "--Fresh 问题", "问题 --fresh", "--fresh问题", "问题--fresh", "—fresh 问题", "-fresh\n问题"]
     {

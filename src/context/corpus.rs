@@ -9,15 +9,10 @@ use foldhash::HashMap;
 use super::entry::Block;
 use super::outline::{Item, Outline};
 use super::passage::{Passage, Passages};
-use super::terms::{Term, Vocabulary};
+use super::terms::{FUNCTION_WORDS, Term, Vocabulary};
 
 /// Shorter text ("ok", "No matches") means something each time it is said, and costs little to repeat.
 const MIN_REPEAT_BYTES: usize = 80;
-/// English function words. They fill questions but are rare in code, where rarity would pass for meaning.
-const FUNCTION_WORDS: &str = "a about again am an and any are as at be been but by can could did didn do does doesn \
-    don for from had has have how i if in into is isn it its just me much many my of on or our s should so some t \
-    than that the their them then there these they this those to up us was we were what when where which who why \
-    will with would you your";
 /// A CJK word yields about three terms where a spaced one yields one.
 const PAIR_WEIGHT: f32 = 0.3;
 

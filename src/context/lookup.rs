@@ -79,7 +79,7 @@ impl Conversation {
 fn search_in(corpus: &mut Corpus, words: &str, limit: Size, shown: &mut Shown) -> String {
     let wanted = Wanted::new(corpus, &[(words, 1.)]);
     let mut selection = Selection::scattered(corpus, limit);
-    Search::new(corpus, &wanted, shown).take_best(&mut selection);
+    Search::new(corpus, &wanted, shown).take_best(words, &mut selection);
     selection.write(shown)
 }
 

@@ -31,8 +31,10 @@ use std::time::{Duration, Instant};
 use entry::{BranchChange, Kind, MAX_ENTRY_BYTES};
 pub use entry::{Entry, Field, Speaker};
 use index::Index;
+pub use lookup::EntryText;
 use outline::Age;
 pub use shown::Shown;
+pub use terms::{FUNCTION_WORDS, Term, Vocabulary, stem_of};
 
 use crate::base::failure::{Code, Failure, Result};
 use crate::base::question::Question;

@@ -35,6 +35,9 @@ const SINCE: f32 = 0.6;
 const RECALLED: f32 = 0.3;
 /// Compacted history follows a prefix only where it matches at least this well, the best match being 1.
 const MIN_RECALLED_MATCH: f32 = 0.5;
+/// A line or two. A result follows its call within so many items, even in a batch of calls.
+const SHORT_RESULT_CHARS: usize = 160;
+const ITEMS_TO_A_RESULT: usize = 12;
 
 /// For a snapshot that stands alone.
 pub fn snapshot<'a>(index: &'a Index, matches: &Matches, limit: Size) -> Selection<'a> {
@@ -140,8 +143,21 @@ impl<'a, 'b> Packer<'a, 'b> {
     }
 
     fn take(&mut self, excerpts: impl IntoIterator<Item = usize>, share: f32) {
-        self.selection.take(excerpts, self.selection.limit.share(share));
+        let corpus = self.corpus;
+        let with_results = excerpts.into_iter().flat_map(|at| std::iter::once(at).chain(short_result(corpus, at)));
+        self.selection.take(with_results, self.selection.limit.share(share));
     }
+}
+
+/// The result of a call, if it is so short that the call should not be shown without it.
+fn short_result(corpus: &Corpus, excerpt: usize) -> Option<usize> {
+    let (items, call) = (corpus.items(), corpus.excerpts[excerpt].item());
+    let later = (call + 1..items.len()).take(if items[call].kind() == Kind::Call { ITEMS_TO_A_RESULT } else { 0 });
+    let mut results = later.filter(|&item| items[item].call_item == Some(call) && items[item].kind() == Kind::Result);
+    let result = results
+        .next()
+        .filter(|&item| items[item].block.size.chars <= SHORT_RESULT_CHARS && !items[item].is_receipt())?;
+    corpus.span(result).next()
 }
 
 /// The order in which to take an item that may not fit: its tail, its head and up to `count` matches, in turn.

@@ -22,6 +22,8 @@ const STRETCH: usize = 4;
 const RECEIPT: f32 = 0.5;
 /// These many of the best hits bring their neighbours along. For more of them, that crowds out other hits.
 const HITS_WITH_NEIGHBOURS: usize = 2;
+/// A weak match scores less than this part of the best one that is not shown yet.
+const WEAK: f32 = 0.35;
 /// A close match scores at least this part of the best one, whether or not that is already shown.
 const CLOSE: f32 = 0.5;
 /// A tenth of a snapshot, so that a follow-up stays much cheaper than a new question.
@@ -66,9 +68,14 @@ impl<'a> Search<'a> {
         search
     }
 
-    /// Fills the selection, best first.
-    pub fn take_best(&self, selection: &mut Selection) {
-        let hits = best(&self.scores, selection.capacity());
+    /// Fills the selection, first with what has the words just as they were given, and leaves out what is weak.
+    pub fn take_best(&self, words: &str, selection: &mut Selection) {
+        let phrase = words.trim_matches(['"', '\'', ' ']).to_lowercase();
+        let mut hits = best(&self.scores, selection.capacity());
+        let least = hits.first().map_or(0., |&hit| WEAK * self.scores[hit]);
+        let is_exact = |hit: usize| self.corpus.text(hit).to_lowercase().contains(&phrase);
+        hits.retain(|&hit| self.scores[hit] >= least || is_exact(hit));
+        hits.sort_by_cached_key(|&hit| !is_exact(hit));
         selection.take(self.with_neighbours(hits), selection.limit);
     }
 

@@ -74,6 +74,11 @@ impl Shown {
         self.entries.extend(item.call_item.and_then(|call| corpus.items()[call].number));
     }
 
+    /// Whether any text came from this entry, by its number.
+    pub fn has_entry(&self, number: usize) -> bool {
+        self.entries.contains(&number)
+    }
+
     pub(super) fn mention(&mut self, number: usize) {
         self.entries.insert(number);
     }

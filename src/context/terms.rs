@@ -8,6 +8,11 @@ use rust_stemmers::{Algorithm, Stemmer};
 
 pub type Term = u32;
 
+/// English function words. They fill questions but are rare in code, where rarity would pass for meaning.
+pub const FUNCTION_WORDS: &str = "a about again am an and any are as at be been but by can could did didn do does doesn \
+    don for from had has have how i if in into is isn it its just me much many my of on or our s should so some t \
+    than that the their them then there these they this those to up us was we were what when where which who why \
+    will with would you your";
 /// Longer runs are hashes and encoded data; nobody types them into a question.
 const MAX_WORD_BYTES: usize = 64;
 /// Pairs with a character that is a term by itself.
@@ -151,7 +156,7 @@ impl Vocabulary {
     }
 }
 
-fn stem_of(word: &str) -> String {
+pub fn stem_of(word: &str) -> String {
     let word = word.to_lowercase();
     // Stemming is slow, and logs are full of numbers, which have no English ending to lose.
     if !word.ends_with(|c: char| c.is_ascii_alphabetic()) {

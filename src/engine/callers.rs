@@ -13,9 +13,9 @@ pub struct Callers;
 impl FrontEnd for Callers {
     fn handle(&mut self, input: Input, step: &mut Step) {
         match input {
-            Input::Ask { ticket, question, history, mode } => {
+            Input::Ask { ticket, question, history, mode, past } => {
                 let question = Question { text: question, history, ..Question::default() };
-                let overrides = Overrides { mode, ..Overrides::default() };
+                let overrides = Overrides { mode, reaches_past: past, ..Overrides::default() };
                 step.requests.start(ticket, Asked { question, overrides, ..Asked::default() });
             }
             Input::Abort { ticket } => step.requests.cancel(ticket),

@@ -42,6 +42,7 @@ pub fn ask(threads: &mut Threads, flagged: Flagged, now: Instant) -> Option<&mut
     let overrides = &mut threads.current_mut().overrides;
     overrides.mode = flagged.mode.or(overrides.mode);
     overrides.model = flagged.model.or(overrides.model.take());
+    overrides.reaches_past |= flagged.reaches_past;
     (!flagged.question.is_empty()).then(|| threads.ask(flagged.question, now))
 }
 

@@ -53,13 +53,14 @@ pub struct CommandOptions {
     pub prompts: Vec<String>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct SessionFacts {
     pub id: String,
-    /// False under `--no-session`.
-    pub can_be_resumed: bool,
+    /// Null under `--no-session`. pi writes it only once the agent has replied.
+    pub file: Option<PathBuf>,
+    pub pi_folder: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -79,6 +80,7 @@ pub enum Input {
         question: String,
         history: Vec<Exchange>,
         mode: Option<Mode>,
+        past: bool,
     },
     Abort {
         ticket: Ticket,

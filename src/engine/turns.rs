@@ -20,7 +20,7 @@ pub struct Turns {
     running: Vec<TurnId>,
     is_in_panel: bool,
     store: Store,
-    session_id: String,
+    pub session: SessionFacts,
     /// None for a session that cannot be resumed.
     history: Option<History>,
     mailbox: Mailbox<FromDisk>,
@@ -45,7 +45,7 @@ pub enum Event {
 
 impl Turns {
     pub fn new(session: SessionFacts, is_in_panel: bool, store: Store, wake: &Wake) -> Self {
-        let history = session.can_be_resumed.then(|| History::of(store.folder(), &session.id));
+        let history = session.file.is_some().then(|| History::of(store.folder(), &session.id));
         let shelved = shelf::take(&session.id);
         let mailbox = Mailbox::new(wake);
         let to_load = history.clone().filter(|_| shelved.is_none());
@@ -56,7 +56,7 @@ impl Turns {
         };
         mailbox.post_after(restore, FromDisk::Restored);
         let threads = shelved.unwrap_or_default();
-        Self { threads, running: Vec::new(), is_in_panel, store, session_id: session.id, history, mailbox }
+        Self { threads, running: Vec::new(), is_in_panel, store, session, history, mailbox }
     }
 
     pub fn threads(&self) -> &Threads {
@@ -103,13 +103,17 @@ impl Turns {
             turn.stop();
         }
         self.wind_up_ended(requests);
-        shelf::put(&self.session_id, std::mem::take(&mut self.threads));
+        shelf::put(&self.session.id, std::mem::take(&mut self.threads));
         self.mailbox.post_after(|| Ok(()), |_| FromDisk::AllSaved);
     }
 
     fn start(&mut self, id: TurnId, requests: &mut Requests, now: Instant) {
         let Some(thread) = self.threads.thread_of(id) else { return };
+        let earlier = thread.before_question_of(id);
+        let restored = earlier.iter().filter(|turn| turn.is_restored && turn.has_text());
         let asked = Asked {
+            restored: restored.map(|turn| turn.question.clone()).collect(),
+            earlier_attachments: earlier.iter().flat_map(|turn| turn.attachments.clone()).collect(),
             question: thread.question_of(id).unwrap_or_default(),
             overrides: thread.overrides.clone(),
             may_attach: true,

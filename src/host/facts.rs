@@ -1,5 +1,6 @@
 //! What the host knows at the moment of a question. It states facts; what follows from them is decided here.
 
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use serde::Deserialize;
@@ -30,6 +31,10 @@ pub struct Facts {
     pub extensions: Option<Vec<Extension>>,
     /// The agent has a `read` tool.
     pub can_read: bool,
+    /// Where pi is installed, where it keeps this directory's sessions, and this session's file.
+    pub pi_folder: Option<PathBuf>,
+    pub sessions_folder: Option<PathBuf>,
+    pub session_file: Option<PathBuf>,
     pub system_prompt: SystemPrompt,
     pub last_request: Option<LastRequest>,
     /// The reply that the main agent is streaming.

@@ -13,14 +13,16 @@ use super::{Host, Shared, attach, route};
 use crate::ask::choice::MainRequests;
 use crate::ask::transport::Transport;
 use crate::ask::{self, Answer, Background, Continuation, Job, Progress, Session, Target, Transports};
-use crate::base::failure::Result;
+use crate::base::failure::{Failure, Result};
 use crate::base::model::ModelName;
-use crate::base::question::{Mode, Question};
+use crate::base::question::{Attachment, Mode, Question};
 use crate::base::runtime::{after_earlier_work, blocking};
 use crate::context::Query;
 use crate::http::{self, Direct};
 use crate::lookup::Lookups;
 use crate::lookup::files::{Files, in_time};
+use crate::lookup::guard::{Guard, NoGuard};
+use crate::lookup::past::Past;
 use crate::lookup::project::Project;
 use crate::settings::{HookChoice, LookupScope, Settings};
 use crate::thread::{OTHER_BRANCH, Overrides};
@@ -28,6 +30,7 @@ use crate::thread::{OTHER_BRANCH, Overrides};
 const PI_TOO_OLD: &str = "The full conversation needs pi 0.87 or later, so a snapshot was used.";
 const NOTHING_SENT_YET: &str =
     "Another extension may change the system prompt, and pi has sent none yet, so a snapshot was used.";
+const PAST_OUT_OF_REACH: &str = "--past needs look-ups and saved sessions, so only this conversation was read.";
 const INSTRUCTIONS_WITHHELD: &str =
     "(The project's instructions are not shown: an extension may change them, and the agent has not been run yet.)";
 
@@ -38,6 +41,10 @@ pub struct Asked {
     pub overrides: Overrides,
     /// Only a question that the user typed attaches what it names. An extension's may quote any text.
     pub may_attach: bool,
+    /// The thread's questions from before a restart, whose attachments were not saved.
+    pub restored: Vec<String>,
+    /// Those of the question's attachments that came with earlier questions.
+    pub earlier_attachments: Vec<Attachment>,
     pub is_in_panel: bool,
     pub continuation: Option<Arc<Continuation>>,
     /// The thread's. A question with no thread gets one of its own.
@@ -114,7 +121,16 @@ impl Launch {
 
     async fn answer(
         mut self,
-        Asked { mut question, may_attach, is_in_panel, continuation, session_id, .. }: Asked,
+        Asked {
+            mut question,
+            may_attach,
+            is_in_panel,
+            continuation,
+            session_id,
+            overrides,
+            restored,
+            earlier_attachments,
+        }: Asked,
     ) -> Result<Answer> {
         question.check()?;
         for earlier in &mut question.history {
@@ -125,9 +141,15 @@ impl Launch {
         let enabled = self.choose_hooks(is_in_panel).await?;
         let hooks = Arc::new(Hooks::enable(self.host.clone(), enabled.clone(), self.found.model.clone()));
         if may_attach {
-            self.attach(&mut question, &hooks).await?;
+            self.attach(&mut question, &restored, hooks.clone()).await?;
         }
-        attach::check(&question.attachments, &self.found.model, self.facts.blocks_images)?;
+        attach::check(
+            &mut question,
+            &earlier_attachments,
+            &self.found.model,
+            self.facts.blocks_images,
+            self.host.as_ref(),
+        )?;
 
         if self.settings.context != Mode::Fresh {
             hooks.filter_running(&mut self.facts.running_tools).await?;
@@ -135,9 +157,17 @@ impl Launch {
         let mut filtered = self.shared.filtered.lock().await;
         let material = filtered.filter(&hooks, self.material(question, &enabled)).await?;
         let question = material.question.clone();
-        let session = Session { generation: filtered.generation(), continuation, ..self.session(&enabled, material) };
+        let mut session =
+            Session { generation: filtered.generation(), continuation, ..self.session(&enabled, material) };
         drop(filtered);
 
+        let lookups = self.lookups(&session, hooks, overrides.reaches_past).await;
+        // A follow-up repeats its thread's first request.
+        let is_first = question.history.is_empty() || session.continuation.is_none();
+        if let Some(lookups) = lookups.as_ref().filter(|_| is_first) {
+            let survey = self.may_brief(&enabled).then_some(&self.shared.survey);
+            session.briefing = lookups.briefing(survey, ask::briefing_room(self.found.model.context_window)).await?;
+        }
         let target = self.target();
         let job = Job {
             question,
@@ -146,7 +176,7 @@ impl Launch {
                 pi: Some(Box::new(ThroughPi { host: self.host.clone(), kept_prefix: self.shared.kept_prefix.clone() })),
             },
             target,
-            lookups: self.lookups(&session, hooks).await,
+            lookups,
             background: Background::Session(Box::new(session)),
             lessons: self.shared.lessons,
             session_id: session_id.unwrap_or_else(ask::new_session_id),
@@ -156,6 +186,11 @@ impl Launch {
 
     async fn prepare(self) -> Result<()> {
         let enabled = self.loaded.enabled(&self.settings.hooks);
+        if self.may_brief(&enabled)
+            && let Some(files) = self.files(Arc::new(NoGuard)).await
+        {
+            self.shared.survey.prepare(&files.project);
+        }
         let target = self.target();
         let session = self.session(&enabled, self.material(Question::default(), &enabled));
         let (conversation, query) = (session.conversation.clone(), session.query.clone());
@@ -190,14 +225,19 @@ impl Launch {
         Ok(enabled)
     }
 
-    async fn attach(&self, question: &mut Question, hooks: &Arc<Hooks>) -> Result<()> {
-        let from = attach::Reader {
-            host: self.host.as_ref(),
-            guard: hooks.as_ref(),
-            project: &self.shared.cwd,
-            is_read_replaced: self.is_read_replaced(),
-        };
-        let attachments = attach::load(&question.text, &from).await?;
+    async fn attach(&self, question: &mut Question, restored: &[String], hooks: Arc<Hooks>) -> Result<()> {
+        if !restored.iter().chain([&question.text]).any(|text| attach::may_name_files(text)) {
+            return Ok(());
+        }
+        let files = self
+            .files(hooks)
+            .await
+            .ok_or_else(|| Failure::invalid("The project's folder cannot be read, so nothing was attached or sent."))?;
+        let reader = attach::Reader { host: self.host.as_ref(), files, cwd: &self.shared.cwd };
+        let mut attachments = reader.load(&question.text).await?;
+        for earlier in restored {
+            attachments.extend(reader.load_again(earlier, &[&question.attachments[..], &attachments].concat()).await?);
+        }
         self.host.report(Progress::Attached(attachments.clone()));
         for attachment in attachments {
             question.attach(attachment);
@@ -290,16 +330,40 @@ impl Launch {
         self.loaded.0.iter().any(|(file, identity)| file.replaces_read && is_used(&identity.name))
     }
 
-    async fn lookups(&self, session: &Session, hooks: Arc<Hooks>) -> Option<Lookups> {
-        if self.settings.context == Mode::Fresh || self.settings.lookups == LookupScope::Off {
+    async fn files(&self, guard: Arc<dyn Guard>) -> Option<Files> {
+        let (cwd, pi_folder) = (self.shared.cwd.clone(), self.facts.pi_folder.clone());
+        let project = in_time(move || Project::at(&cwd, pi_folder.as_deref())).await.ok()?.ok()?;
+        Some(Files { project, is_read_replaced: self.is_read_replaced(), guard })
+    }
+
+    fn may_read_files(&self) -> bool {
+        self.settings.context != Mode::Fresh && self.settings.lookups == LookupScope::Project && self.facts.can_read
+    }
+
+    /// A gate would be asked about files that nobody has asked for, and a filter of results may keep notes on them.
+    fn may_brief(&self, enabled: &[Enabled]) -> bool {
+        let watches_tools =
+            |file: &Enabled| !file.is_built_in && (file.has(Hook::ToolCall) || file.has(Hook::ToolResult));
+        self.may_read_files() && !enabled.iter().any(watches_tools)
+    }
+
+    async fn lookups(&self, session: &Session, hooks: Arc<Hooks>, reaches_past: bool) -> Option<Lookups> {
+        let is_off = self.settings.context == Mode::Fresh || self.settings.lookups == LookupScope::Off;
+        let folder = self.facts.sessions_folder.clone().filter(|_| reaches_past && !is_off);
+        if reaches_past && folder.is_none() {
+            self.host.report(Progress::Warning(PAST_OUT_OF_REACH.into()));
+        }
+        if is_off {
             return None;
         }
-        let mut files = None;
-        if self.settings.lookups == LookupScope::Project && self.facts.can_read {
-            let cwd = self.shared.cwd.clone();
-            let project = in_time(move || Project::at(&cwd).ok()).await.flatten();
-            files = project.map(|project| Files { project, are_remote: self.is_read_replaced(), guard: hooks });
-        }
-        Some(Lookups { conversation: session.conversation.clone(), query: session.query.clone(), files })
+        let past = folder.map(|folder| Past {
+            folder,
+            cwd: Some(self.shared.cwd.clone()),
+            file: self.facts.session_file.clone(),
+            branch: self.facts.conversation.clone(),
+            guard: hooks.clone(),
+        });
+        let files = if self.may_read_files() { self.files(hooks).await } else { None };
+        Some(Lookups { conversation: session.conversation.clone(), query: session.query.clone(), files, past })
     }
 }

@@ -1,11 +1,10 @@
 //! A question inside pi: what pi is asked for, and what is decided from its answers before [`crate::ask`] gets a job.
 
 mod answerer;
-mod attach;
+pub mod attach;
 pub mod facts;
 pub mod hooks;
 pub mod launch;
-mod mentions;
 pub mod models;
 mod route;
 #[cfg(test)]

@@ -9,6 +9,7 @@ use tokio::sync::Mutex;
 use super::hooks::{Extension, Filtered, Identity, Loaded};
 use crate::ask::Lessons;
 use crate::base::runtime::blocking;
+use crate::lookup::briefing::Survey;
 use crate::settings::Store;
 
 /// A clone shares it all too.
@@ -17,6 +18,7 @@ pub struct Shared {
     pub store: Store,
     pub cwd: PathBuf,
     pub lessons: Lessons,
+    pub survey: Survey,
     pub filtered: Arc<Mutex<Filtered>>,
     /// Held while the user is asked about extensions, so that a second question does not ask again.
     pub consent: Arc<Mutex<()>>,
@@ -31,6 +33,7 @@ impl Shared {
             store,
             cwd,
             lessons: Lessons::default(),
+            survey: Survey::default(),
             filtered: Arc::default(),
             consent: Arc::default(),
             kept_prefix: Arc::default(),

@@ -1,212 +1,183 @@
-//! The project's two look-ups. A file passes the guard whole, and only then is it cut to the lines that are shown.
+//! The project's files as the model may have them. A file is masked and passes the guard whole, and only then is it cut.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use super::Findings;
+use super::access::Standing;
 use super::guard::{AgentCall, Approval, Guard};
-use super::project::{Project, Refusal, read_text};
-use super::search::{Found, Hit, TIME_LIMIT, Words, search};
+use super::listing::{Listing, some_of};
+use super::project::{Place, Project};
+use super::refusal::{Refusal, Verdict};
+use super::secrets::masked;
 use super::source::{Lines, Source};
+use super::walk::Walked;
+use super::{Findings, text, window};
 use crate::base::failure::Result;
 use crate::base::runtime::blocking;
 use crate::base::size::Size;
 
-/// A search names this many files, and shows a few lines of each.
-const MAX_FILES: usize = 12;
-const MAX_LINES_A_FILE: usize = 6;
-/// A longer line is minified or data, and is shown around its match.
-const MAX_MATCH_BYTES: usize = 240;
-/// Room for a paragraph that is one line.
-const MAX_LINE_BYTES: usize = 2000;
-/// A line that was asked for is seldom the first of what explains it.
-const LINES_BEFORE: usize = 10;
-pub const MAX_LISTED: usize = 200;
+/// Enough for a million files that the system has cached, and as long as a waiting user will bear.
+pub const TIME_LIMIT: Duration = Duration::from_secs(3);
+/// Work that keeps to [`TIME_LIMIT`] or to git's has ended by then, unless the disk has stopped answering.
+const STUCK_AFTER: Duration = Duration::from_secs(8);
+const LISTING_CHARS: usize = 4000;
+/// A replaced `read` is asked for this many lines before the one that is wanted.
+const LINES_BEFORE: usize = 20;
+/// pi's own `read` gives 2,000 lines at a time.
+const MAX_PAGES: usize = 5;
+/// If half of these first lines differ, it is another file.
+const LINES_TO_COMPARE: usize = 100;
+const NOT_GIVEN: &str = "[not given by the agent's read tool]";
+const ONLY_LOCAL: &str =
+    "An extension reads the agent's files, perhaps on another machine. This was about the ones here.";
 
+#[derive(Clone)]
 pub struct Files {
     pub project: Project,
     /// An extension has replaced pi's `read`, so the files that count may not be this machine's.
-    pub are_remote: bool,
+    pub is_read_replaced: bool,
     pub guard: Arc<dyn Guard>,
 }
 
-impl Files {
-    pub async fn search(&self, query: &str, limit: Size) -> Result<Findings> {
-        let words = Words::of(query);
-        if words.is_empty() {
-            return Ok(Findings::note("The query has no words."));
-        }
-        let grep = AgentCall::new("grep", serde_json::json!({ "pattern": query }));
-        if let Err(refusal) = self.guard.permit(&grep, Approval::Ask).await? {
-            return Ok(Findings::note(&format!("The search {refusal}.")));
-        }
-        let found = search(&self.project, &words, TIME_LIMIT).await;
-        let best = &found.hits[..found.hits.len().min(MAX_FILES)];
-        let Some(texts) = self.read_hits(best).await else { return Ok(Findings::note("The disk is too slow.")) };
-        let (mut hits, mut reads) = (Vec::new(), Vec::new());
-        for (hit, text) in best.iter().zip(texts) {
-            let read = AgentCall::read(&hit.name);
-            if let Some(text) = text
-                && self.guard.permit(&read, Approval::CountsAsNo).await?.is_ok()
-            {
-                hits.push(hit);
-                reads.push((read, text));
-            }
-        }
+enum Opened {
+    Text(String),
+    Listing(String),
+    /// Only the replaced `read` can give its text.
+    Elsewhere,
+}
 
-        let mut findings = Findings::default();
-        let mut is_all = found.hits.len() <= MAX_FILES;
-        for (hit, text) in hits.into_iter().zip(self.guard.screen(reads).await?) {
-            let Ok(text) = text else { continue };
-            let lines = best_lines(&text, &words, &found);
-            let shown: String = match lines.as_slice() {
-                [] if hit.in_path == 0 => continue,
-                [] => format!("{}\n", hit.name),
-                _ => lines.iter().map(|(number, line)| format!("{}:{number}: {line}\n", hit.name)).collect(),
+impl Files {
+    /// Whether anything but our own rule stands between a file and the model.
+    pub fn is_guarded(&self) -> bool {
+        self.is_read_replaced || self.guard.is_active()
+    }
+
+    /// Runs a look-up over many files, if the agent could make `call`, and filters what it gives as that call's result.
+    pub async fn as_call(&self, call: AgentCall, look_up: impl Future<Output = Result<Findings>>) -> Result<Findings> {
+        if let Err(refusal) = self.guard.permit(&call, Approval::Ask).await? {
+            return Ok(Findings::refused("This look-up", refusal));
+        }
+        let mut findings = look_up.await?;
+        if self.is_read_replaced {
+            findings.text += ONLY_LOCAL;
+        }
+        Ok(match self.guard.screen_one(call, findings.text).await? {
+            Ok(text) => Findings { text, ..findings },
+            Err(refusal) => Findings::refused("The result", refusal),
+        })
+    }
+
+    /// What the agent would get of each named file's masked text, where nobody is asked for an approval.
+    pub async fn let_through(&self, files: Vec<(String, String)>) -> Result<Vec<Verdict<String>>> {
+        let (mut verdicts, mut permitted) = (Vec::new(), Vec::new());
+        for (name, text) in files {
+            let call = AgentCall::read(&name);
+            let verdict = match self.guard.permit(&call, Approval::CountsAsNo).await? {
+                Ok(()) if self.is_read_replaced => self.also_given_by_tool(&name, text).await?,
+                verdict => verdict.map(|()| text),
             };
-            if !(Size::of(&findings.text) + Size::of(&shown)).fits(limit) {
-                is_all = false;
-                continue;
+            verdicts.push(verdict.map(|text| permitted.push((call, text))));
+        }
+        let mut screened = self.guard.screen(permitted).await?.into_iter();
+        Ok(verdicts
+            .into_iter()
+            .map(|verdict| verdict.and_then(|()| screened.next().unwrap_or(Err(Refusal::Withheld))))
+            .collect())
+    }
+
+    /// A replaced `read` may only restyle what it gives, hide some of it, or read another machine. So a line of a file
+    /// here, or of its diff, is kept only if that tool gives it too.
+    async fn also_given_by_tool(&self, name: &str, text: String) -> Result<Verdict<String>> {
+        let lines: Vec<&str> = text.lines().collect();
+        let mut is_given: Vec<bool> = lines.iter().map(|line| line.trim().is_empty()).collect();
+        let mut next = 0;
+        for _ in 0..MAX_PAGES {
+            let mut call = AgentCall::read(name);
+            call.input["offset"] = (next + 1).into();
+            let Ok(page) = self.guard.read_with_tool(&call).await? else { break };
+            let page = masked(name, page);
+            let end = lines.len().min(next + page.lines().count());
+            for index in next..end {
+                is_given[index] |= page.contains(lines[index].trim().trim_start_matches(['+', '-']));
             }
-            findings.text.push_str(&shown);
-            findings.sources.push(Source::file(&hit.name, lines.first().map(|(number, _)| *number)));
+            match (next..end).rfind(|&index| is_given[index]) {
+                Some(last) if last + 1 < lines.len() => next = last + 1,
+                _ => break,
+            }
         }
-        findings.text = self.guard.screen_one(grep, findings.text).await?.unwrap_or_default();
-        if found.stopped_early {
-            findings.text +=
-                &format!("The search stopped early, after {} s; not every file was searched.", TIME_LIMIT.as_secs());
-        } else if findings.text.is_empty() {
-            findings.text += "No file that may be read matches.";
-        } else if !is_all {
-            findings.text += "More files match.";
+        let start = &is_given[..lines.len().min(LINES_TO_COMPARE)];
+        if start.iter().filter(|&&given| given).count() * 2 < start.len() {
+            return Ok(Err(Refusal::Other("is not what the agent's read tool gives".into())));
         }
-        Ok(findings)
+        let kept: Vec<&str> =
+            lines.iter().zip(is_given).map(|(line, is_given)| if is_given { line } else { NOT_GIVEN }).collect();
+        Ok(Ok(kept.join("\n")))
     }
 
     pub async fn open(&self, asked: &str, lines: Option<Lines>, limit: Size) -> Result<Findings> {
-        let refused = |refusal: Refusal| Ok(Findings::note(&format!("{asked} {refusal}.")));
-        let (project, path, are_remote) = (self.project.clone(), asked.to_owned(), self.are_remote);
-        let (name, content) = match in_time(move || look_at(&project, &path, are_remote)).await {
-            Some(Ok(found)) => found,
-            Some(Err(refusal)) => return refused(refusal),
-            None => return refused("could not be read in time".into()),
+        let (files, path) = (self.clone(), asked.to_owned());
+        let (name, opened) = match in_time(move || files.look_at(&path, limit.at_most(LISTING_CHARS))).await.flatten() {
+            Ok(found) => found,
+            Err(refusal) => return Ok(Findings::refused(asked, refusal)),
         };
-        let first = match lines {
-            None => 1,
-            Some(Lines { first, last: Some(_) }) => first,
-            Some(Lines { first, last: None }) => first.saturating_sub(LINES_BEFORE).max(1),
-        };
-        let mut read = AgentCall::read(&name);
-        let local = match content {
-            Opened::Folder(names) => return self.list(&name, names, limit).await,
-            Opened::File(text) => Some(text),
-            Opened::Remote => {
-                read.input["offset"] = first.into();
-                None
-            }
-        };
-        if let Err(refusal) = self.guard.permit(&read, Approval::Ask).await? {
-            return refused(refusal);
+        let mut call =
+            if matches!(opened, Opened::Listing(_)) { AgentCall::list(&name) } else { AgentCall::read(&name) };
+        let mut first_number = 1;
+        if let (Opened::Elsewhere, Some(lines)) = (&opened, lines) {
+            first_number = lines.first.saturating_sub(LINES_BEFORE).max(1);
+            call.input["offset"] = first_number.into();
         }
-        let text = match local {
-            Some(text) => Ok(text),
-            None => self.guard.read_with_tool(&read).await?,
+        let is_listing = matches!(opened, Opened::Listing(_));
+        let text = match (self.guard.permit(&call, Approval::Ask).await?, opened) {
+            (Err(refusal), _) => Err(refusal),
+            (Ok(()), Opened::Text(text) | Opened::Listing(text)) => Ok(text),
+            (Ok(()), Opened::Elsewhere) => self.guard.read_with_tool(&call).await?.map(|text| masked(&name, text)),
         };
         let text = match text {
-            Ok(text) => self.guard.screen_one(read, text).await?,
-            Err(refusal) => Err(refusal),
+            Ok(text) => self.guard.screen_one(call, text).await?,
+            refused => refused,
         };
-        let text = match text {
-            Ok(text) => text,
-            Err(refusal) => return refused(refusal),
+        let source = Source::File { path: name.clone(), lines };
+        Ok(
+            match text.and_then(|text| {
+                if is_listing { Ok(text) } else { window::of(&name, &text, first_number, lines, limit) }
+            }) {
+                Ok(text) => Findings { text, sources: Vec::from_iter((!is_listing).then_some(source)), refusal: None },
+                Err(refusal) => Findings::refused(asked, refusal),
+            },
+        )
+    }
+
+    fn look_at(&self, asked: &str, room: Size) -> Verdict<(String, Opened)> {
+        let project = &self.project;
+        let (path, opened) = match project.find(asked) {
+            Ok(Place { path, .. }) if path.is_dir() => {
+                let note = if self.is_read_replaced { ONLY_LOCAL } else { "" };
+                (path.clone(), Opened::Listing(Listing::of(project, &path).write(room) + note))
+            }
+            Ok(Place { path, .. }) if self.is_read_replaced => (path, Opened::Elsewhere),
+            Err(Refusal::Missing) if self.is_read_replaced => (project.judge_name(asked)?, Opened::Elsewhere),
+            Ok(Place { path, .. }) => {
+                let text = masked(&path.to_string_lossy(), text::read(&path, text::MAX_NAMED_MIB)?);
+                (path, Opened::Text(text))
+            }
+            Err(Refusal::Ignored) if project.resolve(asked)?.is_dir() => {
+                let folder = project.resolve(asked)?;
+                let mut logs = Walked::default();
+                logs.add(project, &folder, Standing::Log, Instant::now() + TIME_LIMIT);
+                let names: Vec<String> = logs.files.iter().map(|log| project.name_of(log)).collect();
+                if names.is_empty() {
+                    return Err(Refusal::Ignored);
+                }
+                (folder, Opened::Listing(format!("It is ignored, except for these logs: {}", some_of(&names, room))))
+            }
+            Err(refusal) => return Err(refusal),
         };
-        let skipped = if self.are_remote { 0 } else { first - 1 };
-        let wanted = text.lines().skip(skipped).zip(first..=lines.and_then(|lines| lines.last).unwrap_or(usize::MAX));
-        let mut shown = String::new();
-        let mut size = Size::default();
-        for (line, number) in wanted {
-            let line = format!("{number}: {}\n", around(line, 0, MAX_LINE_BYTES));
-            size = size + Size::of(&line);
-            if !size.fits(limit) {
-                shown += &format!("[…] It goes on at {name}:{number}.");
-                break;
-            }
-            shown.push_str(&line);
-        }
-        if shown.is_empty() {
-            return refused(format!("has {} lines", text.lines().count()));
-        }
-        Ok(Findings { text: shown, sources: vec![Source::file(&name, lines.map(|lines| lines.first))] })
-    }
-
-    async fn list(&self, folder: &str, names: Vec<String>, limit: Size) -> Result<Findings> {
-        let call = AgentCall::list(folder);
-        if let Err(refusal) = self.guard.permit(&call, Approval::Ask).await? {
-            return Ok(Findings::note(&format!("{folder} {refusal}.")));
-        }
-        let all =
-            self.guard.screen_one(call, names[..names.len().min(MAX_LISTED)].join("\n")).await?.unwrap_or_default();
-        let mut text = String::new();
-        for name in all.lines() {
-            if (Size::of(&text) + Size::of(name)).fits(limit) {
-                text.extend([name, "\n"]);
-            }
-        }
-        if names.len() > MAX_LISTED || text.len() < all.len() {
-            text += "[…] It holds more.";
-        }
-        Ok(Findings::note(if text.is_empty() { "The folder holds nothing that may be read." } else { &text }))
-    }
-
-    /// None for a file that turns out not to be text.
-    async fn read_hits(&self, hits: &[Hit]) -> Option<Vec<Option<String>>> {
-        let paths: Vec<_> = hits.iter().map(|hit| self.project.path_of(&hit.name)).collect();
-        in_time(move || paths.iter().map(|path| read_text(path).ok()).collect()).await
+        Ok((project.name_of(&path), opened))
     }
 }
 
-enum Opened {
-    File(String),
-    Folder(Vec<String>),
-    Remote,
-}
-
-fn look_at(project: &Project, asked: &str, is_remote: bool) -> std::result::Result<(String, Opened), Refusal> {
-    if is_remote {
-        let name = project.check_name(asked)?;
-        // The replaced tool may well read this disk after all.
-        if project.path_of(&name).symlink_metadata().is_ok() {
-            project.check(asked)?;
-        }
-        return Ok((name, Opened::Remote));
-    }
-    let name = project.check(asked)?;
-    let path = project.path_of(&name);
-    let opened = if path.is_dir() { Opened::Folder(project.list(&name)) } else { Opened::File(read_text(&path)?) };
-    Ok((name, opened))
-}
-
-/// None if the disk keeps it waiting.
-pub async fn in_time<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    tokio::time::timeout(TIME_LIMIT, blocking(work)).await.ok()
-}
-
-/// The lines with the rarest words, by number, in the file's order.
-fn best_lines(text: &str, words: &Words, found: &Found) -> Vec<(usize, String)> {
-    let weighed = text.lines().zip(1..).map(|(line, number)| (found.weigh(words.among(line)), number, line));
-    let mut matching: Vec<(f32, usize, &str)> = weighed.filter(|(weight, ..)| *weight > 0.).collect();
-    matching.sort_by(|a, b| b.0.total_cmp(&a.0));
-    matching.truncate(MAX_LINES_A_FILE);
-    matching.sort_by_key(|(_, number, _)| *number);
-    let shown = |line: &str| around(line.trim(), words.first_in(line.trim()), MAX_MATCH_BYTES);
-    matching.into_iter().map(|(_, number, line)| (number, shown(line))).collect()
-}
-
-fn around(line: &str, at: usize, max_bytes: usize) -> String {
-    if line.len() <= max_bytes {
-        return line.into();
-    }
-    let start = line.floor_char_boundary(at.saturating_sub(max_bytes / 4));
-    let end = line.floor_char_boundary(start + max_bytes);
-    let gap = |is_cut: bool| if is_cut { "[…]" } else { "" };
-    [gap(start > 0), &line[start..end], gap(end < line.len())].concat()
+/// Runs what waits for a disk, and gives up if that keeps it waiting.
+pub async fn in_time<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Verdict<T> {
+    tokio::time::timeout(STUCK_AFTER, blocking(work)).await.map_err(|_| Refusal::too_slow())
 }

@@ -3,8 +3,9 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::project::Refusal;
+use super::refusal::{Refusal, Verdict};
 use crate::base::failure::Result;
+use crate::context::Entry;
 
 /// A look-up as a call to one of the agent's tools, which is the form that other extensions understand.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -42,12 +43,14 @@ pub enum Approval {
     CountsAsNo,
 }
 
-/// A value, or why the model may not have it.
-pub type Verdict<T> = std::result::Result<T, Refusal>;
-
 /// Its methods fail only where the question must stop, as when a hook throws.
 #[async_trait::async_trait]
 pub trait Guard: Send + Sync {
+    /// False where it lets everything through as it is.
+    fn is_active(&self) -> bool {
+        true
+    }
+
     /// Whether the agent would be allowed to make this call.
     async fn permit(&self, _call: &AgentCall, _approval: Approval) -> Result<Verdict<()>> {
         Ok(Ok(()))
@@ -60,7 +63,12 @@ pub trait Guard: Send + Sync {
 
     /// Runs a permitted `read` with the tool that an extension has put in the place of pi's.
     async fn read_with_tool(&self, _call: &AgentCall) -> Result<Verdict<String>> {
-        Ok(Err("could not be read".into()))
+        Ok(Err(Refusal::Other("could not be read".into())))
+    }
+
+    /// What a main request would hold of these entries of another branch or session.
+    async fn screen_entries(&self, entries: Vec<Entry>) -> Result<Vec<Entry>> {
+        Ok(entries)
     }
 }
 
@@ -73,4 +81,8 @@ impl dyn Guard {
 /// Outside pi, nothing is held back.
 pub struct NoGuard;
 
-impl Guard for NoGuard {}
+impl Guard for NoGuard {
+    fn is_active(&self) -> bool {
+        false
+    }
+}

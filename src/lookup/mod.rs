@@ -2,23 +2,41 @@
 //!
 //! A call that cannot be served is no failure: the model is told why, and goes on.
 
+mod access;
+pub mod briefing;
+mod excerpts;
 pub mod files;
+mod git;
 pub mod guard;
+mod history;
+pub mod listing;
+pub mod past;
 pub mod project;
+mod refusal;
 mod search;
-mod secret_names;
+mod secrets;
 pub mod source;
+pub mod text;
 pub mod tools;
+mod usefulness;
+mod walk;
+mod window;
 
+use briefing::Survey;
 use files::Files;
-pub use search::Words;
+use past::Past;
+pub use refusal::{Refusal, Verdict};
 use serde::Serialize;
 pub use source::Source;
 use tools::{Call, Definition, TOOLS, Unusable, Wording, plain_name};
 
 use crate::base::message::{Tool, ToolCall};
 use crate::base::runtime::blocking;
+use crate::base::size::Size;
 use crate::context::{Conversation, Query, Shown};
+
+/// A question with `--past` is mostly about that.
+const PART_FOR_THE_PAST: f32 = 0.75;
 
 /// One thing that the model looked at.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -31,6 +49,10 @@ pub struct Lookup {
     /// Where the text that it was given came from.
     #[cfg_attr(test, ts(type = "string[]"))]
     pub sources: Vec<Source>,
+    /// Why it gave nothing, if it was refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub refusal: Option<String>,
     #[serde(skip)]
     pub wording: Wording,
 }
@@ -40,20 +62,25 @@ pub struct Lookup {
 pub struct Findings {
     pub text: String,
     pub sources: Vec<Source>,
+    pub refusal: Option<Refusal>,
 }
 
 impl Findings {
+    fn refused(subject: &str, refusal: Refusal) -> Self {
+        Self { text: format!("{subject} {refusal}."), sources: Vec::new(), refusal: Some(refusal) }
+    }
+
     pub fn note(text: &str) -> Self {
-        Self { text: text.into(), sources: Vec::new() }
+        Self { text: text.into(), ..Self::default() }
     }
 
     /// Text of the conversation, whose headings name its entries.
     fn of_entries(text: String) -> Self {
         let headings = text.lines().filter(|line| line.starts_with('§'));
         let mut sources: Vec<Source> = headings.filter_map(|line| source::cited_in(line).into_iter().next()).collect();
-        sources.retain(|source| matches!(source, Source::Entry(_)));
+        sources.retain(|source| !matches!(source, Source::File { .. }));
         sources.dedup();
-        Self { text, sources }
+        Self { text, sources, refusal: None }
     }
 }
 
@@ -63,11 +90,26 @@ pub struct Lookups {
     pub query: Query,
     /// None where only the conversation may be looked at.
     pub files: Option<Files>,
+    /// Only where the user has asked for it.
+    pub past: Option<Past>,
 }
 
 impl Lookups {
     pub fn tools(&self) -> Vec<Tool> {
         TOOLS.iter().filter_map(|tool| tool.declaration(self)).collect()
+    }
+
+    /// What a first request is told unasked. Without a survey, that is nothing of the project.
+    pub async fn briefing(&self, survey: Option<&Survey>, room: Size) -> crate::base::failure::Result<String> {
+        let question = &self.query.question;
+        let past = match &self.past {
+            Some(past) => past.overview(question, room.share(PART_FOR_THE_PAST)).await?,
+            None => String::new(),
+        };
+        Ok(match survey.zip(self.files.as_ref()) {
+            Some((survey, files)) => briefing::gather(survey, files, question, room - Size::of(&past)).await? + &past,
+            None => past,
+        })
     }
 
     /// Whether a call to one of pi's own tools can be served.
@@ -84,7 +126,16 @@ impl Lookups {
         let tool = self.serving(&call.name).ok_or_else(unknown)?;
         let call = (tool.understand)(&plain_name(&call.name), call.fields());
         let call = call.map_err(|problem| format!("Not run: {problem}."))?;
-        Ok((Lookup { tool: tool.name, input: call.input(), sources: Vec::new(), wording: call.wording() }, call))
+        Ok((
+            Lookup {
+                tool: tool.name,
+                input: call.input(),
+                sources: Vec::new(),
+                refusal: None,
+                wording: call.wording(),
+            },
+            call,
+        ))
     }
 
     fn serving(&self, called: &str) -> Option<&'static Definition> {

@@ -1,170 +1,124 @@
-//! A project is a folder, and the rules for which of its files the model may read.
-//!
-//! Searching, listing and opening all go by [`Project::walk`], so they cannot disagree.
+//! A project is a folder, and the places around it that a look-up may reach. [`super::access`] has the rule.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::{env, io};
 
-use ignore::{DirEntry, WalkBuilder};
+use super::access::{Access, Standing};
+use super::git::Git;
+use super::refusal::{Refusal, Verdict};
+use crate::base::paths::{as_on_disk, resolve_path, shown_path};
 
-use super::secret_names::is_named_like_a_secret;
-
-/// Source files are far smaller. What is larger is data or a bundle.
-pub const MAX_FILE_BYTES: u64 = 4 << 20;
-
-/// Completes a sentence that starts with the path.
-pub type Refusal = String;
-
-const OUTSIDE: &str = "is outside the project";
+/// How the model names pi's own folder, wherever that is installed.
+const PI_PREFIX: &str = "pi:";
+const PI_DOCS: [&str; 4] = ["docs", "examples", "README.md", "CHANGELOG.md"];
 
 #[derive(Clone)]
 pub struct Project {
     /// As it was given, which may be through a link.
     given: PathBuf,
-    root: PathBuf,
-    shows_hidden: bool,
+    pub(super) root: PathBuf,
+    /// The work tree that holds the root.
+    pub(super) git: Option<Git>,
+    /// Names that start with a dot are not read below this folder.
+    pub(super) hides_dots_below: Option<PathBuf>,
+    pi_folder: Option<PathBuf>,
+}
+
+/// A file or folder that may be read, with its links resolved.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub path: PathBuf,
+    pub standing: Standing,
 }
 
 impl Project {
-    pub fn at(folder: &Path) -> io::Result<Self> {
+    pub fn at(folder: &Path, pi_folder: Option<&Path>) -> io::Result<Self> {
+        let home = dirs::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+        Ok(Self { pi_folder: pi_folder.and_then(real), ..Self::with_home(folder, home)? })
+    }
+
+    pub(super) fn with_home(folder: &Path, home: Option<PathBuf>) -> io::Result<Self> {
         let root = dunce::canonicalize(folder)?;
         if !root.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
         }
+        let git = Git::around(&root);
         // A repository of dotfiles makes a home directory a work tree, but not a project.
-        let home = dirs::home_dir().and_then(|home| dunce::canonicalize(home).ok());
-        let holds_home = |folder: &Path| home.as_ref().is_some_and(|home| home.starts_with(folder));
-        let work_tree = root.ancestors().find(|folder| folder.join(".git").exists());
-        let shows_hidden = work_tree.is_some_and(|work_tree| !holds_home(work_tree));
-        Ok(Self { given: std::path::absolute(folder)?, root, shows_hidden })
+        let holds_home = |git: &Git| home.as_ref().is_some_and(|home| home.starts_with(git.tree()));
+        let is_own_tree = git.as_ref().is_some_and(|git| !holds_home(git));
+        let hides_dots_below =
+            (!is_own_tree).then(|| home.filter(|home| root.starts_with(home)).unwrap_or(root.clone()));
+        Ok(Self { given: std::path::absolute(folder)?, root, git, hides_dots_below, pi_folder: None })
     }
 
-    /// A path under the root as it is shown: relative, with `/`.
+    /// A path as it is shown: from the root or from `~`, with `/`.
     pub fn name_of(&self, path: &Path) -> String {
-        let parts = path.strip_prefix(&self.root).unwrap_or(path).iter().map(|part| part.to_string_lossy());
-        parts.collect::<Vec<_>>().join("/")
-    }
-
-    pub fn path_of(&self, name: &str) -> PathBuf {
-        self.root.join(name)
-    }
-
-    /// All that may be read, among what `is_wanted` accepts. It follows no link.
-    pub fn walk(&self, is_wanted: impl Fn(&Path) -> bool + Send + Sync + 'static) -> WalkBuilder {
-        let project = self.clone();
-        let mut walk = WalkBuilder::new(&self.root);
-        walk.hidden(!self.shows_hidden)
-            .require_git(false)
-            .ignore_case_insensitive(cfg!(any(windows, target_os = "macos")));
-        walk.filter_entry(move |entry| is_wanted(entry.path()) && project.admits(entry));
-        walk
-    }
-
-    /// Checks all that the name alone can tell, without touching the disk. Gives the name as it is shown.
-    pub fn check_name(&self, asked: &str) -> Result<String, Refusal> {
-        let path = without_dots(&self.given.join(asked));
-        let inside = [&self.given, &self.root].into_iter().find_map(|root| relative_to(&path, &without_dots(root)));
-        let is_in_home = Path::new(asked).starts_with("~");
-        let inside = inside.filter(|_| !is_in_home).ok_or(OUTSIDE)?;
-        let name = self.name_of(&inside);
-        if is_of_git(&name) {
-            return Err("is git's own".into());
-        }
-        if is_named_like_a_secret(&name) {
-            return Err("is named like a file of secrets".into());
-        }
-        if !self.shows_hidden && name.split('/').any(|part| part.starts_with('.')) {
-            return Err("is hidden".into());
-        }
-        if self.is_windows_alias(&name) {
-            return Err("is not a plain file name on Windows".into());
-        }
-        Ok(name)
-    }
-
-    /// Checks every rule, after resolving links. Gives the name of the file or folder that is really there.
-    pub fn check(&self, asked: &str) -> Result<String, Refusal> {
-        let path = self.path_of(&self.check_name(asked)?);
-        let target = self.resolve(&path)?;
-        let name = self.check_name(&target.to_string_lossy())?;
-        if !target.is_file() && !target.is_dir() {
-            return Err("is not a regular file".into());
-        }
-        let on_the_way = target.clone();
-        let mut walk = self.walk(move |path| on_the_way.starts_with(path)).build();
-        if !walk.any(|entry| entry.is_ok_and(|entry| entry.path() == target)) {
-            return Err("is ignored by the project".into());
-        }
-        Ok(name)
-    }
-
-    /// The names in a folder that `check` has passed, a folder's with `/` at its end.
-    pub fn list(&self, name: &str) -> Vec<String> {
-        let folder = self.path_of(name);
-        let near = folder.clone();
-        let walk = self.walk(move |path| near.starts_with(path) || path.parent() == Some(&near)).build();
-        let inside = walk.flatten().filter(|entry| entry.path().parent() == Some(&folder));
-        let shown = |entry: DirEntry| self.name_of(entry.path()) + if entry.path().is_dir() { "/" } else { "" };
-        let mut names: Vec<String> = inside.map(shown).collect();
-        names.sort();
-        names
-    }
-
-    /// The path under the root as the disk spells it: with no link, no short name, and in the true letter case.
-    fn resolve(&self, path: &Path) -> Result<PathBuf, Refusal> {
-        // On Windows both get the prefix `\\?\`, which cannot be taken off a long path until it is relative.
-        let (Ok(root), Ok(target)) = (self.root.canonicalize(), path.canonicalize()) else {
-            return Err("does not exist".into());
+        let name = match path.strip_prefix(&self.root) {
+            Ok(inside) if inside.as_os_str().is_empty() => ".".into(),
+            Ok(inside) => inside.to_string_lossy().into_owned(),
+            Err(_) => shown_path(path),
         };
-        let inside = target.strip_prefix(root).map_err(|_| OUTSIDE)?;
-        Ok(self.root.join(inside))
+        if cfg!(windows) { name.replace('\\', "/") } else { name }
     }
 
-    /// Windows opens `a.key` for `a.key.` and for `a.key::$DATA`, and a device for `NUL`.
-    fn is_windows_alias(&self, name: &str) -> bool {
-        if !cfg!(windows) {
-            return false;
-        }
-        // Which names are devices differs by version, so Windows is asked what it makes of the path.
+    /// The whole path that a name stands for. The disk is not asked.
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        let path = match (name.strip_prefix(PI_PREFIX), &self.pi_folder) {
+            (Some(inside), Some(folder)) => without_dots(&folder.join(inside.trim_start_matches('/'))),
+            _ => without_dots(&resolve_path(name, &self.given)),
+        };
+        let inside = [&self.given, &self.root].into_iter().find_map(|root| relative_to(&path, &without_dots(root)));
+        inside.map_or(path, |inside| self.root.components().chain(inside.components()).collect())
+    }
+
+    /// The file or folder that a name leads to, if both may be read.
+    pub fn find(&self, name: &str) -> Verdict<Place> {
+        let path = self.resolve(name)?;
+        let standing = Access::judge(self, std::slice::from_ref(&path)).remove(0)?;
+        if path.is_file() || path.is_dir() { Ok(Place { path, standing }) } else { Err(Refusal::NotRegular) }
+    }
+
+    /// The whole path of a file that need not exist, such as one that git remembers, if it may be read.
+    pub fn judge_name(&self, name: &str) -> Verdict<PathBuf> {
         let path = self.path_of(name);
-        let is_taken_as_written = std::path::absolute(&path).is_ok_and(|taken| taken == path);
-        name.contains(':') || !is_taken_as_written
+        Access::judge(self, std::slice::from_ref(&path)).remove(0).map(|_| path)
     }
 
-    fn admits(&self, entry: &DirEntry) -> bool {
-        let name = self.name_of(entry.path());
-        let Some(kind) = entry.file_type() else { return false };
-        if self.is_windows_alias(&name) {
-            return false;
+    /// The path as the disk spells it: with no link, no short name, and in the true letter case. A name that the rule
+    /// refuses is not looked for, so the reason does not tell whether the file exists.
+    pub(super) fn resolve(&self, name: &str) -> Verdict<PathBuf> {
+        let asked = self.path_of(name);
+        match Access::new(self, false).verdict(&asked, asked.is_dir(), false) {
+            Ok(_) | Err(Refusal::Ignored) => {}
+            Err(refusal) => return Err(refusal),
         }
-        if kind.is_dir() {
-            // A folder called `secrets` may hold code. Its files are judged one by one.
-            return !is_of_git(&name) && !is_named_like_a_secret(&format!("{name}/index.js"));
-        }
-        kind.is_file() && !is_of_git(&name) && !is_named_like_a_secret(&name)
+        let target = as_on_disk(&asked).canonicalize()?;
+        // On Windows both get the prefix `\\?\`, which cannot be taken off a long path until it is relative.
+        Ok(match target.strip_prefix(self.root.canonicalize()?) {
+            Ok(inside) => self.root.components().chain(inside.components()).collect(),
+            Err(_) => dunce::simplified(&target).into(),
+        })
+    }
+
+    /// Where installed packages and pi's docs lie outside the project.
+    pub(super) fn shelves(&self) -> Vec<PathBuf> {
+        let set = |variable: &str| env::var_os(variable).map(PathBuf::from);
+        let in_home = |name: &str| dirs::home_dir().map(|home| home.join(name));
+        let cargo = set("CARGO_HOME").or(in_home(".cargo"));
+        let go = set("GOMODCACHE").or(set("GOPATH").or(in_home("go")).map(|go| go.join("pkg/mod")));
+        let mut shelves: Vec<PathBuf> = go.into_iter().chain(set("VIRTUAL_ENV")).collect();
+        shelves.extend(cargo.iter().flat_map(|cargo| [cargo.join("registry/src"), cargo.join("git/checkouts")]));
+        shelves.extend(self.pi_folder.iter().flat_map(|folder| PI_DOCS.map(|name| folder.join(name))));
+        shelves.extend(self.root.ancestors().skip(1).map(|folder| folder.join("node_modules")));
+        let real_paths: Vec<PathBuf> = shelves.iter().filter_map(|shelf| real(shelf)).collect();
+        shelves.extend(real_paths);
+        shelves.retain(|shelf| shelf.is_absolute() && !self.root.starts_with(shelf));
+        shelves
     }
 }
 
-/// A regular file's text. A byte order mark says its encoding.
-pub fn read_text(path: &Path) -> Result<String, Refusal> {
-    if !path.is_file() {
-        return Err("is not a regular file".into());
-    }
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| format!("could not be read ({error})"))? as u64 > MAX_FILE_BYTES {
-        return Err("is over the limit of 4 MiB".into());
-    }
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    if text.contains('\0') {
-        return Err("is a binary file".into());
-    }
-    Ok(text.replace("\r\n", "\n"))
-}
-
-fn is_of_git(name: &str) -> bool {
-    name.split('/').any(|part| part.eq_ignore_ascii_case(".git"))
+fn real(path: &Path) -> Option<PathBuf> {
+    dunce::canonicalize(path).ok()
 }
 
 fn without_dots(path: &Path) -> PathBuf {

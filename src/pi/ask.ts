@@ -23,7 +23,7 @@ function bridgeFor(ctx: ExtensionContext): Bridge {
 export async function askSideQuestion(
   ctx: ExtensionContext,
   question: string,
-  { context, history = [], signal, onDelta, onWarning }: AskOptions = {},
+  { context, past = false, history = [], signal, onDelta, onWarning }: AskOptions = {},
 ): Promise<SideAnswer> {
   signal?.throwIfAborted();
   const bridge = bridgeFor(ctx);
@@ -47,7 +47,7 @@ export async function askSideQuestion(
     }
   });
   try {
-    bridge.send({ type: "ask", ticket, question, history: [...history], mode: context ?? null });
+    bridge.send({ type: "ask", ticket, question, history: [...history], mode: context ?? null, past });
     return await promise;
   } finally {
     listeners.delete(ticket);

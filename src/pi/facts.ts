@@ -7,7 +7,15 @@ import type { Catalogue, Facts, FoundModel, HostCall, LastRequest, ModelName, Ru
 import { Hooks, textOf } from "./hooks.ts";
 import { Extensions, type Run, isFetchReplaced } from "./internals.ts";
 import { HOOKS } from "./protocol.ts";
-import { type PiAuth, type PiSettings, builtInProviders, identity, piSettings, sessionLevel } from "./versions.ts";
+import {
+  type PiAuth,
+  type PiSettings,
+  builtInProviders,
+  identity,
+  piFolder,
+  piSettings,
+  sessionLevel,
+} from "./versions.ts";
 import { type Main, mainOf } from "./watch.ts";
 
 /** The model that a request goes to, as pi knows it. */
@@ -57,6 +65,9 @@ export async function gather(
     hasUi: ctx.hasUI,
     extensions: extensions?.describe(HOOKS) ?? null,
     canRead: extensions?.activeTools().includes("read") ?? true,
+    piFolder,
+    sessionsFolder: ctx.sessionManager.getSessionDir() || null,
+    sessionFile: ctx.sessionManager.getSessionFile() ?? null,
     systemPrompt: {
       text: main?.sentPrompt ?? ctx.getSystemPrompt(),
       wasSent: main?.sentPrompt !== undefined,

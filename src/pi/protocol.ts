@@ -136,7 +136,11 @@ extensions: Array<Extension> | null,
 /**
  * The agent has a `read` tool.
  */
-canRead: boolean, systemPrompt: SystemPrompt, lastRequest: LastRequest | null, 
+canRead: boolean, 
+/**
+ * Where pi is installed, where it keeps this directory's sessions, and this session's file.
+ */
+piFolder: string | null, sessionsFolder: string | null, sessionFile: string | null, systemPrompt: SystemPrompt, lastRequest: LastRequest | null, 
 /**
  * The reply that the main agent is streaming.
  */
@@ -208,7 +212,7 @@ export type Input = { "type": "command", ticket: number, arguments: string,
 /**
  * What pi had joined to the prompt.
  */
-attached: Array<Part>, } | { "type": "ask", ticket: number, question: string, history: Array<Exchange>, mode: Mode | null, } | { "type": "abort", ticket: number, } | { "type": "typing", } | { "type": "branchRead", } | { "type": "reply", request: number, call: number, reply: HostReply, } | { "type": "prefix", request: number, messages: PiMessage[] | null, 
+attached: Array<Part>, } | { "type": "ask", ticket: number, question: string, history: Array<Exchange>, mode: Mode | null, past: boolean, } | { "type": "abort", ticket: number, } | { "type": "typing", } | { "type": "branchRead", } | { "type": "reply", request: number, call: number, reply: HostReply, } | { "type": "prefix", request: number, messages: PiMessage[] | null, 
 /**
  * In their place: the whole request as JSON, where payload hooks may have changed it.
  */
@@ -266,7 +270,11 @@ input: string,
 /**
  * Where the text that it was given came from.
  */
-sources: string[], };
+sources: string[], 
+/**
+ * Why it gave nothing, if it was refused.
+ */
+refusal?: string, };
 
 /**
  * What the main agent is doing.
@@ -367,9 +375,9 @@ export type RunningTool = { callId: string, name: string, input: unknown, output
 
 export type SessionFacts = { id: string, 
 /**
- * False under `--no-session`.
+ * Null under `--no-session`. pi writes it only once the agent has replied.
  */
-canBeResumed: boolean, };
+file: string | null, piFolder: string | null, };
 
 export type StopReason = "stop" | "length";
 
@@ -450,7 +458,7 @@ rows: number, line: LineState,
  */
 drawnLine: Array<string>, drawnCompletions: Array<string>, };
 
-export type ToolName = "search_conversation" | "search_project" | "open";
+export type ToolName = "search_conversation" | "search_project" | "open" | "git";
 
 export const TONES: Tone[] = ["text","accent","border","muted","dim","success","warning","error","mdHeading","mdLink","mdLinkUrl","mdCode","mdCodeBlock","mdCodeBlockBorder","mdQuote","mdQuoteBorder","mdHr","mdListBullet"];
 

@@ -9,6 +9,7 @@ import { keyNames } from "./keys.ts";
 import { dropOldReply, write } from "./output.ts";
 import { Panel } from "./panel.ts";
 import type { Part } from "./protocol.ts";
+import { piFolder } from "./versions.ts";
 import type { Main } from "./watch.ts";
 
 const PAUSE_MS = 15_000;
@@ -46,7 +47,7 @@ export class Session {
     { shortcut, prompts, keyboard }: Options,
   ) {
     const { sessionManager } = ctx;
-    const session = { id: sessionManager.getSessionId(), canBeResumed: Boolean(sessionManager.getSessionFile()) };
+    const session = { id: sessionManager.getSessionId(), file: sessionManager.getSessionFile() ?? null, piFolder };
     const options = { type: "command" as const, mode: ctx.mode, session, keys: keyNames(shortcut), prompts };
     this.bridge = new Bridge(ctx, options, (effect) => this.perform(effect));
     if (keyboard) this.panel = new Panel(this.bridge, ctx, keyboard, shortcut);

@@ -14,6 +14,7 @@ import {
   SettingsManager,
   VERSION,
   getAgentDir,
+  getPackageDir,
 } from "@earendil-works/pi-coding-agent";
 import type { SideAuth, ThinkingLevel } from "../../index.js";
 import { isPiAtLeast, mainOf } from "./watch.ts";
@@ -26,6 +27,8 @@ export type PiSettings = ReturnType<ExtensionAPI["getSettings"]>;
 const compat = ai as typeof ai & { streamSimple: Stream; getProviders(): string[] };
 
 export const identity = { client: "pi-coding-agent", version: VERSION, attribution: ai.PI_ATTRIBUTION };
+
+export const piFolder: string | null = getPackageDir?.() ?? null;
 
 export const builtInProviders = (): string[] => compat.getProviders();
 

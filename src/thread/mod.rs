@@ -29,6 +29,8 @@ pub struct Overrides {
     /// `provider/id`.
     pub model: Option<String>,
     pub thinking_level: Option<ThinkingLevel>,
+    /// Look-ups also reach other branches and earlier sessions.
+    pub reaches_past: bool,
 }
 
 pub struct Thread {
@@ -57,12 +59,18 @@ impl Thread {
         self.turns.iter().map(|turn| turn.usage.cost).sum()
     }
 
-    /// What a turn asks. A retry is not shown the earlier attempts, so that it is a second opinion.
+    /// The turns before a turn's question was first asked. A retry is not shown the earlier attempts, so that it is a
+    /// second opinion.
+    pub fn before_question_of(&self, id: TurnId) -> &[Turn] {
+        let first_attempt = self.turns.iter().rposition(|turn| turn.id <= id && !turn.is_retry);
+        &self.turns[..first_attempt.unwrap_or(0)]
+    }
+
+    /// What a turn asks.
     pub fn question_of(&self, id: TurnId) -> Option<Question> {
         let index = self.turns.iter().position(|turn| turn.id == id)?;
-        let first_attempt = self.turns[..=index].iter().rposition(|turn| !turn.is_retry).unwrap_or(0);
         let mut question = Question { text: self.turns[index].question.clone(), ..Question::default() };
-        question.history = self.turns[..first_attempt].iter().map(Turn::as_exchange).collect();
+        question.history = self.before_question_of(id).iter().map(Turn::as_exchange).collect();
         for attachment in self.turns[..=index].iter().flat_map(|turn| &turn.attachments) {
             question.attach(attachment.clone());
         }

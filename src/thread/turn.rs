@@ -63,6 +63,8 @@ pub struct Turn {
     pub leaf: Option<String>,
     pub is_on_other_branch: bool,
     pub is_saved: bool,
+    /// It was read from the disk, and so has no attachments or look-ups.
+    pub is_restored: bool,
     pub started: Instant,
     pub last_progress: Instant,
 }
@@ -87,6 +89,7 @@ impl Turn {
             leaf: None,
             is_on_other_branch: false,
             is_saved: false,
+            is_restored: false,
             started: now,
             last_progress: now,
         }
@@ -137,6 +140,10 @@ impl Turn {
                 self.lookups.push(lookup);
                 self.state = State::LookingUp;
             }
+            Progress::LookedUp(lookup) => {
+                self.lookups.pop();
+                self.lookups.push(lookup);
+            }
             Progress::Continuable(_) => {}
             Progress::Warning(text) => self.warnings.push(text),
             Progress::Thinking(_) if self.state == State::Streaming => {}
@@ -166,10 +173,7 @@ impl Turn {
     pub fn end(&mut self, outcome: &Result<Answer>, now: Instant) {
         self.answer.shrink_to_fit();
         self.state = match outcome {
-            Ok(answer) => {
-                self.lookups.clone_from(&answer.lookups);
-                State::Done { stop_reason: answer.stop_reason, took: now - self.started }
-            }
+            Ok(answer) => State::Done { stop_reason: answer.stop_reason, took: now - self.started },
             Err(failure) => State::Failed { message: failure.message.clone() },
         };
     }

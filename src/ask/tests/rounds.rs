@@ -49,7 +49,8 @@ impl Thread {
     async fn ask(&mut self) -> Result<Answer> {
         let question = Question { text: "why?".into(), history: self.history.clone(), ..Question::default() };
         let (conversation, query) = (self.conversation.clone(), Query::of(&question));
-        let lookups = Some(Lookups { conversation: conversation.clone(), query: query.clone(), files: None });
+        let lookups =
+            Some(Lookups { conversation: conversation.clone(), query: query.clone(), files: None, past: None });
         let continuation = self.continuation.clone();
         let session = Session { conversation, query, mode: Mode::Snapshot, continuation, ..Session::default() };
         let job = Job {

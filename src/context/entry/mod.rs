@@ -135,6 +135,11 @@ impl Entry {
         Self { blocks: note.into_iter().map(Arc::new).collect(), ..self.clone() }
     }
 
+    /// It stands in for an earlier entry, which may have been edited to hide something.
+    pub fn is_edit(&self) -> bool {
+        matches!(self.change, BranchChange::Edits { .. })
+    }
+
     pub(super) fn holds(&self, kind: Kind) -> bool {
         self.blocks.iter().any(|block| block.kind == kind)
     }

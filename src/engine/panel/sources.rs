@@ -1,14 +1,17 @@
 //! `/sources`: what a thread's model looked at or cited, each one openable.
 
 use std::cmp::Reverse;
+use std::path::PathBuf;
 
 use super::context::Context;
 use crate::base::failure::{Failure, Result};
 use crate::command::action::Invocation;
-use crate::context::Conversation;
-use crate::lookup::project::{Project, read_text};
+use crate::context::{Conversation, FUNCTION_WORDS, Vocabulary};
+use crate::engine::protocol::SessionFacts;
+use crate::lookup::past::Past;
+use crate::lookup::project::Project;
 use crate::lookup::source::cited_in;
-use crate::lookup::{Source, Words};
+use crate::lookup::{Refusal, Source, Verdict, text};
 use crate::ui::pager::status::ago;
 use crate::ui::pager::{Intent, Menu, Row, SourceView};
 
@@ -24,16 +27,10 @@ pub fn list(cx: &mut Context, _: Invocation) -> Result<()> {
             sources.push((source, how));
         }
     }
-    let (cwd, conversation) = (cx.step.requests.cwd().to_owned(), cx.step.requests.conversation().clone());
+    let shelf = Shelf::of(cx);
     let make_rows = move || {
-        let project = Project::at(&cwd).ok();
-        let row = |(source, how): (Source, &str)| {
-            let label = match &source {
-                Source::Entry(number) => entry(&conversation, *number)?.0,
-                Source::File { path, .. } => project.as_ref()?.check(path).ok().map(|_| source.to_string())?,
-            };
-            Some(Row::new(&label, how, Intent::OpenSource(source)))
-        };
+        let row =
+            |(source, how): (Source, &str)| Some(Row::new(&shelf.label(&source)?, how, Intent::OpenSource(source)));
         Ok(sources.into_iter().filter_map(row).collect::<Vec<_>>())
     };
     cx.after(make_rows, |cx, rows| {
@@ -47,27 +44,9 @@ pub fn list(cx: &mut Context, _: Invocation) -> Result<()> {
 }
 
 pub fn open(cx: &mut Context, source: Source) -> Result<()> {
-    let (cwd, conversation) = (cx.step.requests.cwd().to_owned(), cx.step.requests.conversation().clone());
+    let shelf = Shelf::of(cx);
     let answer = cx.answer_in_view().map(|turn| turn.answer.clone()).unwrap_or_default();
-    let read = move || {
-        let unreadable = |refusal: String| Failure::invalid(format!("{source} {refusal}."));
-        match &source {
-            Source::Entry(number) => {
-                let (title, text) = entry(&conversation, *number).ok_or_else(|| unreadable("is gone".into()))?;
-                let marked = line_most_like(&answer, &text);
-                Ok(SourceView::new(&title, text, marked))
-            }
-            Source::File { path, lines } => {
-                let project = Project::at(&cwd).map_err(|error| unreadable(format!("could not be read ({error})")))?;
-                let text =
-                    project.check(path).and_then(|name| read_text(&project.path_of(&name))).map_err(unreadable)?;
-                let numbered =
-                    text.lines().zip(1..).map(|(line, number): (&str, usize)| format!("{number:>4}  {line}\n"));
-                let marked = lines.map(|lines| lines.first - 1);
-                Ok(SourceView::new(&format!("{source}, as it is now"), numbered.collect(), marked))
-            }
-        }
-    };
+    let read = move || shelf.view(&source, &answer).map_err(|refusal| Failure::invalid(format!("{source} {refusal}.")));
     cx.after(read, |cx, view| {
         cx.pager.show_layer(view);
         Ok(())
@@ -75,17 +54,75 @@ pub fn open(cx: &mut Context, source: Source) -> Result<()> {
     Ok(())
 }
 
-/// An entry's title and text.
-fn entry(conversation: &Conversation, number: usize) -> Option<(String, String)> {
-    let entry = conversation.entry_text(number)?;
-    let said = entry.timestamp.and_then(|time| humantime::parse_rfc3339(&time).ok());
-    let when = said.map(|time| format!(", {}", ago(time))).unwrap_or_default();
-    Some((format!("{}{when}", entry.heading.trim()), entry.text))
+/// Where sources are read from, off pi's thread.
+struct Shelf {
+    cwd: PathBuf,
+    session: SessionFacts,
+    conversation: Conversation,
 }
 
-/// The line of a long entry that has most of an answer's words, which is likely the place that it means.
+impl Shelf {
+    fn of(cx: &Context) -> Self {
+        let requests = &cx.step.requests;
+        Self {
+            cwd: requests.cwd().into(),
+            session: cx.turns.session.clone(),
+            conversation: requests.conversation().clone(),
+        }
+    }
+
+    /// None for what cannot be opened.
+    fn label(&self, source: &Source) -> Option<String> {
+        match source {
+            Source::File { path, .. } => self.file(path).ok().map(|_| source.to_string()),
+            Source::Past { entry, .. } => entry.map(|_| source.to_string()),
+            Source::Entry(_) => self.entry(source).map(|(title, _)| title),
+        }
+    }
+
+    fn view(&self, source: &Source, answer: &str) -> Verdict<SourceView> {
+        let Source::File { path, lines } = source else {
+            let (title, text) = self.entry(source).ok_or(Refusal::Other("is gone".into()))?;
+            let marked = line_most_like(answer, &text);
+            return Ok(SourceView::new(&title, text, marked));
+        };
+        let text = text::read(&self.file(path)?, text::MAX_NAMED_MIB)?;
+        let numbered = text.lines().zip(1..).map(|(line, number): (&str, usize)| format!("{number:>4}  {line}\n"));
+        Ok(SourceView::new(&format!("{source}, as it is now"), numbered.collect(), lines.map(|lines| lines.first - 1)))
+    }
+
+    fn file(&self, name: &str) -> Verdict<PathBuf> {
+        Ok(Project::at(&self.cwd, self.session.pi_folder.as_deref())?.find(name)?.path)
+    }
+
+    /// An entry's title and text.
+    fn entry(&self, source: &Source) -> Option<(String, String)> {
+        let (entry, place) = match source {
+            Source::Entry(number) => (self.conversation.entry_text(*number)?, String::new()),
+            Source::Past { session, entry } => {
+                (Past::entry_text(self.session.file.as_ref()?, session, (*entry)?)?, format!(" in {session}"))
+            }
+            Source::File { .. } => return None,
+        };
+        let said = entry.timestamp.and_then(|time| humantime::parse_rfc3339(&time).ok());
+        let when = said.map(|time| format!(", {}", ago(time))).unwrap_or_default();
+        Some((format!("{}{place}{when}", entry.heading.trim()), entry.text))
+    }
+}
+
+/// The line of a long entry that has most of an answer's terms, which is likely the place that it means.
 fn line_most_like(answer: &str, text: &str) -> Option<usize> {
-    let words = Words::of(answer);
-    let shared = text.lines().map(|line| words.among(line).count_ones()).enumerate();
+    let mut vocabulary = Vocabulary::default();
+    let mut terms_of = |text: &str| {
+        let mut terms = Vec::new();
+        vocabulary.terms(text, &mut terms);
+        terms
+    };
+    // Terms are numbered as they are met.
+    let of_answer = terms_of(FUNCTION_WORDS).len()..terms_of(&format!("{FUNCTION_WORDS} {answer}")).len();
+    let shared = text
+        .lines()
+        .map(|line| terms_of(line).iter().filter(|&&term| of_answer.contains(&(term as usize))).count())
+        .enumerate();
     shared.filter(|&(_, count)| count > 0).min_by_key(|&(_, count)| Reverse(count)).map(|(number, _)| number)
 }

@@ -35,7 +35,7 @@ pub struct Bench {
 }
 
 fn engine(mode: &str, home: &tempfile::TempDir) -> (Engine, mpsc::Receiver<()>) {
-    let session = json!({ "id": home.path().file_name().unwrap().to_str(), "canBeResumed": true });
+    let session = json!({ "id": home.path().file_name().unwrap().to_str(), "file": home.path(), "piFolder": null });
     let front =
         json!({ "type": "command", "mode": mode, "session": session, "keys": { "toggle": "alt+/" }, "prompts": [] });
     let options = json!({ "agentDir": home.path().join("agent"), "cwd": home.path(), "front": front });

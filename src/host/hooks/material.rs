@@ -146,7 +146,7 @@ fn without_unfinished_ends(streaming: &Entry) -> Entry {
     streaming.with_texts(streaming.texts().into_iter().map(finished).collect())
 }
 
-fn texts_of(entry: &Entry) -> Vec<Carried> {
+pub(super) fn texts_of(entry: &Entry) -> Vec<Carried> {
     let role = |index: usize| match entry.speaker() {
         Speaker::Tool(name) if index == 0 => Role::Result(AgentCall::new(name, json!({ "path": "btw" }))),
         // What follows a result is its tool's name and the files that it changed, which stand in the call.
@@ -157,7 +157,7 @@ fn texts_of(entry: &Entry) -> Vec<Carried> {
 }
 
 /// Takes from `texts` as many as [`texts_of`] gave.
-fn with_texts(entry: &Entry, texts: &mut impl Iterator<Item = Carried>) -> Entry {
+pub(super) fn with_texts(entry: &Entry, texts: &mut impl Iterator<Item = Carried>) -> Entry {
     let own: Vec<Carried> = texts.take(entry.texts().len()).collect();
     let own: Option<Vec<String>> = own.into_iter().map(|carried| carried.text).collect();
     own.map_or_else(|| entry.left_out(), |own| entry.with_texts(own))

@@ -6,12 +6,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::carriers::{Carried, Role};
+use super::material::{texts_of, with_texts};
 use super::unfinished::finished_length;
 use super::{Hook, Hooks};
 use crate::ask::Progress;
 use crate::base::failure::Result;
+use crate::context::Entry;
 use crate::host::facts::RunningTool;
-use crate::lookup::guard::{AgentCall, Approval, Guard, Verdict};
+use crate::lookup::guard::{AgentCall, Approval, Guard};
+use crate::lookup::{Refusal, Verdict};
 
 const WITHHELD: &str = "Another extension filters tool results, and cannot be asked about one that is still running. \
     That tool's output so far was withheld.";
@@ -39,9 +42,9 @@ impl GateOutcome {
         // A gate that changes an argument has allowed another call than this one.
         let is_changed = call.input.as_object().into_iter().flatten().any(|(name, value)| self.input[name] != *value);
         if self.would_ask {
-            Err("needs the user's approval in another extension".into())
+            Err(Refusal::NeedsApproval)
         } else if self.blocked || self.failed || is_changed {
-            Err("is blocked by another extension".into())
+            Err(Refusal::Blocked)
         } else {
             Ok(())
         }
@@ -68,6 +71,16 @@ impl Hooks {
         Ok(())
     }
 
+    /// The hooks that every message passes between its end and the provider.
+    async fn on_the_way_out(&self, texts: &mut [Carried]) -> Result<()> {
+        if !texts.is_empty() {
+            self.at_message_end(texts).await?;
+            self.in_context(None, texts).await?;
+            self.in_payload(&mut String::new(), texts).await?;
+        }
+        Ok(())
+    }
+
     /// Such an extension may note at the call what to hide in the result. Under the call's own id, we would use that
     /// note up before the real result; under another id, it would hide nothing.
     fn pairs_calls_with_results(&self) -> bool {
@@ -77,6 +90,11 @@ impl Hooks {
 
 #[async_trait::async_trait]
 impl Guard for Hooks {
+    fn is_active(&self) -> bool {
+        self.filters_requests()
+            || [Hook::ToolCall, Hook::ToolResult, Hook::MessageEnd].into_iter().any(|hook| self.has(hook))
+    }
+
     async fn permit(&self, call: &AgentCall, approval: Approval) -> Result<Verdict<()>> {
         if !self.has(Hook::ToolCall) {
             return Ok(Ok(()));
@@ -98,18 +116,18 @@ impl Guard for Hooks {
             };
             texts.push(Carried { role: Role::Result(call), text });
         }
-        if !texts.is_empty() {
-            self.at_message_end(&mut texts).await?;
-            self.in_context(None, &mut texts).await?;
-            self.in_payload(&mut String::new(), &mut texts).await?;
-        }
-        Ok(texts
-            .into_iter()
-            .map(|carried| carried.text.ok_or_else(|| "is hidden by another extension".into()))
-            .collect())
+        self.on_the_way_out(&mut texts).await?;
+        Ok(texts.into_iter().map(|carried| carried.text.ok_or(Refusal::Withheld)).collect())
     }
 
     async fn read_with_tool(&self, call: &AgentCall) -> Result<Verdict<String>> {
-        Ok(self.host.replaced_read(call.clone()).await?.ok_or_else(|| "could not be read".into()))
+        Ok(self.host.replaced_read(call.clone()).await?.ok_or(Refusal::Other("could not be read".into())))
+    }
+
+    async fn screen_entries(&self, entries: Vec<Entry>) -> Result<Vec<Entry>> {
+        let mut texts: Vec<Carried> = entries.iter().flat_map(texts_of).collect();
+        self.on_the_way_out(&mut texts).await?;
+        let mut texts = texts.into_iter();
+        Ok(entries.iter().map(|entry| with_texts(entry, &mut texts)).collect())
     }
 }

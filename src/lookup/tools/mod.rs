@@ -1,9 +1,11 @@
 //! The tools that the model can call. Each has a file, and a line in [`TOOLS`].
 
+mod git;
 mod open;
 mod search_conversation;
 mod search_project;
 
+pub use git::uncommitted_changes;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -13,7 +15,7 @@ use crate::base::message::Tool;
 use crate::base::size::Size;
 use crate::context::Shown;
 
-pub const TOOLS: &[Definition] = &[search_conversation::TOOL, search_project::TOOL, open::TOOL];
+pub const TOOLS: &[Definition] = &[search_conversation::TOOL, search_project::TOOL, open::TOOL, git::TOOL];
 
 /// A query or a path is a line. More than this is a model that has lost its way.
 const MAX_ARGUMENT_CHARS: usize = 500;
@@ -104,4 +106,9 @@ fn arguments<T: DeserializeOwned>(given: Map<String, Value>, required: &str) -> 
         }
     }
     serde_json::from_value(fields.into()).map_err(|_| format!(r#"it needs {{"{required}": "…"}}"#))
+}
+
+/// A count that was given as a number or as text, such as `"2500"` or `20.0`.
+fn count(text: Option<String>) -> Option<usize> {
+    text?.parse::<f64>().ok().map(|number| number as usize)
 }

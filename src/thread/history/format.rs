@@ -27,6 +27,8 @@ pub struct SavedThread {
     mode: Option<Mode>,
     model: Option<String>,
     thinking_level: Option<ThinkingLevel>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    reaches_past: bool,
     pub turns: Vec<SavedTurn>,
 }
 
@@ -73,6 +75,7 @@ impl SavedThread {
             mode: thread.overrides.mode,
             model: thread.overrides.model.clone(),
             thinking_level: thread.overrides.thinking_level,
+            reaches_past: thread.overrides.reaches_past,
             turns: vec![SavedTurn::of(turn)],
         }
     }
@@ -83,7 +86,12 @@ impl SavedThread {
         Thread {
             created: created.unwrap_or(SystemTime::UNIX_EPOCH),
             turns: self.turns.into_iter().map(|turn| turn.restore(now)).collect(),
-            overrides: Overrides { mode: self.mode, model: self.model, thinking_level: self.thinking_level },
+            overrides: Overrides {
+                mode: self.mode,
+                model: self.model,
+                thinking_level: self.thinking_level,
+                reaches_past: self.reaches_past,
+            },
             ..Thread::new()
         }
     }
@@ -127,6 +135,7 @@ impl SavedTurn {
             state,
             usage,
             is_saved: true,
+            is_restored: true,
             ..Turn::new(0, self.question, now)
         }
     }
