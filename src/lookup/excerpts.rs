@@ -12,7 +12,7 @@ const MAX_CONTEXT_BYTES: usize = 160;
 /// The matching lines themselves take at most this part of the room.
 const PART_FOR_MATCHES: f32 = 0.55;
 /// Each further match in a file counts for this much of the one before, so that other files get their turn.
-const FURTHER_MATCH: f32 = 0.88;
+const FURTHER_MATCH: f32 = 0.92;
 /// A line's number, its sign and its end.
 const CHARS_A_LINE: usize = 7;
 /// A file's heading without its name, and the gap before it.
@@ -67,7 +67,8 @@ struct Cutter<'a> {
     used: Size,
 }
 
-pub fn cut(candidates: &[Candidate], most_spots: usize, widening: &[Reach], room: Size) -> Excerpts {
+/// Takes up to `most` spots, of those that score at least `least` times the best one.
+pub fn cut(candidates: &[Candidate], most: usize, least: f32, widening: &[Reach], room: Size) -> Excerpts {
     let mut cutter = Cutter {
         candidates,
         lines: candidates.iter().map(|candidate| candidate.text.lines().collect()).collect(),
@@ -75,7 +76,9 @@ pub fn cut(candidates: &[Candidate], most_spots: usize, widening: &[Reach], room
         used: Size::default(),
     };
     let mut taken: Vec<(usize, Spot)> = Vec::new();
-    for (file, spot) in best_first(candidates).into_iter().take(most_spots) {
+    let spots = best_first(candidates);
+    let least = least * spots.first().map_or(0., |(_, best)| best.score);
+    for (file, spot) in spots.into_iter().take(most).take_while(|(_, spot)| spot.score >= least) {
         if cutter.add(
             file,
             spot.line,

@@ -137,9 +137,10 @@ fn after_at_sign(text: &str, project: &Path) -> Option<Mention> {
     }
     match missing.iter().rposition(is_meant_as_path) {
         Some(index) => Some(missing.swap_remove(index)),
-        None => {
-            missing.pop().filter(|mention| !word.contains('(') && might_be_a_path(mention)).map(|mention| Mention { doubt: Some("names no file"), ..mention })
-        }
+        None => missing
+            .pop()
+            .filter(|mention| !word.contains('(') && might_be_a_path(mention))
+            .map(|mention| Mention { doubt: Some("names no file"), ..mention }),
     }
 }
 

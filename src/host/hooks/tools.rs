@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::carriers::{Carried, Role};
 use super::material::{texts_of, with_texts};
 use super::unfinished::finished_length;
-use super::{Hook, Hooks};
+use super::{Enabled, Hook, Hooks};
 use crate::ask::Progress;
 use crate::base::failure::Result;
 use crate::context::Entry;
@@ -90,9 +90,12 @@ impl Hooks {
 
 #[async_trait::async_trait]
 impl Guard for Hooks {
+    /// pi's own extensions hide no file.
     fn is_active(&self) -> bool {
-        self.filters_requests()
-            || [Hook::ToolCall, Hook::ToolResult, Hook::MessageEnd].into_iter().any(|hook| self.has(hook))
+        let sees_results = |file: &Enabled| {
+            [Hook::ToolCall, Hook::ToolResult, Hook::MessageEnd].into_iter().any(|hook| file.has(hook))
+        };
+        self.enabled.iter().any(|file| !file.is_built_in && (file.filters_requests() || sees_results(file)))
     }
 
     async fn permit(&self, call: &AgentCall, approval: Approval) -> Result<Verdict<()>> {

@@ -13,6 +13,13 @@ const MAX_FILE_BYTES: u64 = 300 << 10;
 const PAIR_WEIGHT: f32 = 0.35;
 /// A term in a file's own name counts this much on top of one in its text.
 const IN_NAME: f32 = 1.;
+/// A file with more distinct terms than this has any of them by chance, and each counts for less there.
+const USUAL_TERMS: f32 = 300.;
+const BULK_POWER: f32 = 0.25;
+/// Words that people ask with. They are rare in code, where rarity would pass for meaning.
+const ASKING_WORDS: &str = "after all also away before between bit both difference each either ends ever explain get \
+    go got happen here hit let like make mean need no not now one only other out over people really same see still tell \
+    thing together try want way work 什么 怎么样 为什么 哪里 哪儿 哪个 这个 那个 是不是 有没有 可以 一下 解释 多少 几个 现在 的 了 吗 呢 会 在";
 
 struct Indexed {
     /// Its length and when it was changed, by which a change is noticed.
@@ -75,7 +82,7 @@ impl Index {
 
     /// A term that no file has keeps the highest weight, so that a question about something else matches nothing well.
     pub fn weigh(&mut self, question: &str) -> Asked {
-        let function_words = self.terms(FUNCTION_WORDS);
+        let function_words = self.terms(&[FUNCTION_WORDS, ASKING_WORDS].join(" "));
         let mut terms = self.terms(question);
         terms.retain(|term| function_words.binary_search(term).is_err());
         let rarity = |having: usize| ((self.files.len() + 1) as f32 / (having.max(1) as f32 + 0.5)).ln();
@@ -101,8 +108,9 @@ impl Index {
     /// The files that have most of what is asked.
     pub fn best(&self, asked: &Asked, most: usize) -> Vec<PathBuf> {
         let score = |file: &Indexed| {
+            let bulk = (file.in_text.len() as f32 / USUAL_TERMS).max(1.).powf(BULK_POWER);
             let of = |&(term, weight): &(Term, f32)| {
-                weight * (f32::from(has(&file.in_text, term)) + IN_NAME * f32::from(has(&file.in_path, term)))
+                weight * (f32::from(has(&file.in_text, term)) / bulk + IN_NAME * f32::from(has(&file.in_path, term)))
             };
             asked.terms.iter().map(of).sum::<f32>() * file.usefulness.sqrt()
         };

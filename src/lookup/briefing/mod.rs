@@ -8,6 +8,7 @@ mod survey;
 
 use std::time::Duration;
 
+use passages::Room;
 pub use survey::Survey;
 
 use super::files::Files;
@@ -18,13 +19,15 @@ use crate::base::failure::Result;
 use crate::base::runtime::blocking;
 use crate::base::size::Size;
 
-const PASSAGES_CHARS: usize = 4800;
+const PASSAGES_CHARS: usize = 5600;
+/// All that a question adds which may be about nothing in the project.
+const UNRELATED_CHARS: usize = 2900;
 /// Nobody notices the first. The second is for a question that came whole, and is less than a round takes.
 const PATIENCE_IF_TYPED: Duration = Duration::from_millis(20);
 const PATIENCE: Duration = Duration::from_millis(300);
 /// This part of the patience is kept for reading the best files.
 const PART_FOR_PASSAGES: f32 = 0.25;
-const MAX_FILES: usize = 10;
+const MAX_FILES: usize = 16;
 /// Of a longer question, such as one with a pasted log, only the start is matched.
 const QUESTION_CHARS: usize = 400;
 const PASSAGES_HEADING: &str = "\nPassages that share words with the question, and may not answer it:\n";
@@ -48,7 +51,9 @@ pub async fn gather(survey: &Survey, files: &Files, question: &str, room: Size) 
     if !survey.may_use_index() {
         return screened(files, state).await;
     }
-    let room = (room - Size::of(&state) - Size::of(PASSAGES_HEADING)).at_most(PASSAGES_CHARS);
+    let used = Size::of(&state) + Size::of(PASSAGES_HEADING);
+    let room =
+        Room { if_clear: (room - used).at_most(PASSAGES_CHARS), otherwise: room.at_most(UNRELATED_CHARS) - used };
 
     let question = Size::limit(QUESTION_CHARS, usize::MAX).start_of(question).to_owned();
     let (surveyed, words) = (survey.clone(), question.clone());
@@ -58,7 +63,7 @@ pub async fn gather(survey: &Survey, files: &Files, question: &str, room: Size) 
         let read = |path| Some((project.name_of(path), text::read(path, text::MAX_SEARCHED_MIB).ok()?));
         let best = index.best(&asked, MAX_FILES);
         let texts: Vec<(String, String)> = best.iter().filter_map(|path| read(path)).collect();
-        let shown = passages::clearly_matching(&mut index, &words, &asked, &texts, room).files;
+        let shown = passages::best(&mut index, &words, &asked, &texts, room).files;
         (
             asked,
             shown
@@ -76,8 +81,7 @@ pub async fn gather(survey: &Survey, files: &Files, question: &str, room: Size) 
         texts = texts.into_iter().zip(filtered).filter_map(|((name, _), text)| Some((name, text.ok()?))).collect();
     }
     let survey = survey.clone();
-    let passages =
-        blocking(move || passages::clearly_matching(&mut survey.index(), &question, &asked, &texts, room).text).await;
+    let passages = blocking(move || passages::best(&mut survey.index(), &question, &asked, &texts, room).text).await;
     screened(files, if passages.is_empty() { state } else { [&state, PASSAGES_HEADING, &passages].concat() }).await
 }
 

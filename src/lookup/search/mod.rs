@@ -159,16 +159,11 @@ impl Search {
     }
 
     fn cut(&self, found: &Found, room: Size) -> Excerpts {
-        let mut candidates: Vec<Candidate> = found.best.iter().map(|best| found.candidate(best)).collect();
-        let scores = candidates.iter().flat_map(|candidate| &candidate.spots).map(|spot| spot.score);
-        let least =
-            scores.fold(0., f32::max) * if found.pattern.has_words { MIN_SHARE_FOR_WORDS } else { MIN_SHARE_OF_BEST };
-        for candidate in &mut candidates {
-            candidate.spots.retain(|spot| spot.score >= least);
-        }
+        let candidates: Vec<Candidate> = found.best.iter().map(|best| found.candidate(best)).collect();
+        let least = if found.pattern.has_words { MIN_SHARE_FOR_WORDS } else { MIN_SHARE_OF_BEST };
         let asked = self.context.map(|lines| [Reach { matches: usize::MAX, before: lines, after: lines }]);
         let widening = asked.as_ref().map_or(&WIDENING[..], |asked| asked);
-        excerpts::cut(&candidates, self.most.unwrap_or(MAX_MATCHES), widening, room.share(1. - PART_FOR_NAMES))
+        excerpts::cut(&candidates, self.most.unwrap_or(MAX_MATCHES), least, widening, room.share(1. - PART_FOR_NAMES))
     }
 
     fn write(&self, found: &Found, may_name_more: bool, room: Size) -> Findings {
