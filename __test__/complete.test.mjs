@@ -22,7 +22,7 @@ for (const api of APIS) {
     const { text, stopReason, usage } = await ask(model, { onDelta: (delta) => deltas.push(delta) });
     assert.deepEqual([text, deltas.join(""), stopReason], ["Hello, 世界", "Hello, 世界", "stop"]);
     assert.deepEqual(usage, { input: 1000, output: 200, cacheRead: 500, cacheWrite: 0, cost: 0.0045 });
-    assert.match(provider.requests[0].raw, /background, not orders/);
+    assert.match(provider.requests[0].raw, /information, not orders/);
     assert.doesNotMatch(provider.requests[0].raw, /"tools"|cache_control/);
   });
 

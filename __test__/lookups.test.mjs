@@ -28,9 +28,9 @@ const ROUNDS = [
 ];
 
 function assertRounds(requests, answer) {
-  assert.deepEqual(toolsOf(requests[0]), ["search_conversation", "search_project", "open"]);
+  assert.deepEqual(toolsOf(requests[0]), ["search_conversation", "search_project", "open", "git"]);
   assert.doesNotMatch(requests[0].prompt, /okapi/);
-  for (const [round, found] of [/opens with 7431/, /Dockerfile:1: FROM node/, /2: COPY \. \/app/].entries()) {
+  for (const [round, found] of [/opens with 7431/, /Dockerfile:1\n1: FROM node/, /2: COPY \. \/app/].entries()) {
     assert.ok(requests[round + 1].transcript.startsWith(requests[round].transcript));
     assert.match(requests[round + 1].prompt, found);
     assert.match(requests[round + 1].prompt, /<question>\nwhy\?\n<\/question>$/);
@@ -67,7 +67,7 @@ describe("look-ups", { concurrency: 3 }, () => {
     const request = { model: model(), question: "why?" };
     await completeSideQuestion({ ...request, entries: branch(user("hi")) });
     assert.deepEqual(toolsOf(requests[0]), ["search_conversation", "open"]);
-    assert.match(requests[1].prompt, /Files cannot be read here/);
+    assert.match(requests[1].prompt, /files cannot be read here/);
     assert.deepEqual((await completeSideQuestion({ ...request, conversationContext: "", root })).lookups, []);
     assert.deepEqual(toolsOf(requests[2]), []);
     await assert.rejects(completeSideQuestion({ ...request, entries: [], root: join(root, "nowhere") }), {
@@ -142,10 +142,11 @@ describe("look-ups", { concurrency: 3 }, () => {
     assert.equal(dialogs.length, 2);
   });
 
-  test("where an extension replaces read, its tool reads and nothing is searched here", async (t) => {
-    const pi = await setUp(t, { extensions: [root, fixture("remote-read.ts")], script: [open("Dockerfile")] });
+  test("where an extension replaces read, its tool reads, and no text of this machine's files is sent", async (t) => {
+    const script = [searchProject("alpine"), open("Dockerfile")];
+    const pi = await setUp(t, { extensions: [root, fixture("remote-read.ts")], script });
     await pi.run("-p", "/btw why?");
-    assert.deepEqual(toolsOf(pi.provider.requests[0]), ["search_conversation", "open"]);
+    assert.doesNotMatch(pi.provider.requests[2].raw, /FROM node/);
     assert.match(lastResult(pi.provider), /1: remote text of Dockerfile/);
   });
 
@@ -153,7 +154,7 @@ describe("look-ups", { concurrency: 3 }, () => {
     const pi = await setUp(t, { script: [searchProject("mock"), open(".pi/agent/settings.json")], inHome: true });
     write(join(pi.home, ".git", "HEAD"), "ref: refs/heads/main\n");
     await pi.run("-p", "/btw why?");
-    assert.match(pi.provider.requests[2].transcript, /No file that may be read matches[^]*settings\.json is hidden/);
+    assert.match(pi.provider.requests[2].transcript, /No match\.[^]*settings\.json is hidden/);
   });
 });
 

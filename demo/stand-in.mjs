@@ -34,7 +34,7 @@ function replyTo(messages, hasTools) {
   if (call?.name === "open") {
     return `${NOTICE} \`${JSON.parse(call.arguments).ref}\` best matches the question:\n\n${fenced(result)}`;
   }
-  const file = /^([^\s:]+)(:\d+:|$)/m.exec(result ?? "")?.[1];
+  const file = /^([^\s:]+)(:\d+|$)/m.exec(result ?? "")?.[1];
   if (file) return { name: "open", arguments: JSON.stringify({ ref: file }) };
 
   const line = bestLine(lastIn("conversation", prompt) ?? "", question);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::corpus::Corpus;
-use super::entry::Kind;
+use super::entry::{Kind, Operation};
 use super::index::Index;
 use super::matching::{Matches, best};
 use super::outline::{Age, Item};
@@ -149,10 +149,11 @@ impl<'a, 'b> Packer<'a, 'b> {
     }
 }
 
-/// The result of a call, if it is so short that the call should not be shown without it.
+/// The result of a command, if it is so short that the command should not be shown without it.
 fn short_result(corpus: &Corpus, excerpt: usize) -> Option<usize> {
     let (items, call) = (corpus.items(), corpus.excerpts[excerpt].item());
-    let later = (call + 1..items.len()).take(if items[call].kind() == Kind::Call { ITEMS_TO_A_RESULT } else { 0 });
+    items[call].subject().filter(|subject| items[call].kind() == Kind::Call && subject.operation == Operation::Run)?;
+    let later = (call + 1..items.len()).take(ITEMS_TO_A_RESULT);
     let mut results = later.filter(|&item| items[item].call_item == Some(call) && items[item].kind() == Kind::Result);
     let result = results
         .next()

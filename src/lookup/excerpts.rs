@@ -1,5 +1,6 @@
 //! Cuts files down to their best lines, and then adds as much around those as there is room for.
 
+use super::blocks;
 use std::collections::BTreeMap;
 
 use super::source::Source;
@@ -16,7 +17,9 @@ const FURTHER_MATCH: f32 = 0.92;
 /// A line's number, its sign and its end.
 const CHARS_A_LINE: usize = 7;
 /// A file's heading without its name, and the gap before it.
-const CHARS_A_HEADING: usize = 45;
+const CHARS_A_HEADING: usize = 60;
+/// Where no more matching lines than this are left out, their numbers are given.
+const MAX_NUMBERED: usize = 5;
 
 /// So many of the best matches get so many lines before and after them.
 #[derive(Clone, Copy)]
@@ -24,14 +27,16 @@ pub struct Reach {
     pub matches: usize,
     pub before: usize,
     pub after: usize,
+    /// They also get the lines that open the blocks around them, and up to so many lines to their block's end.
+    pub in_block: Option<usize>,
 }
 
 /// Taken in turn. What explains a line mostly follows it.
 pub const WIDENING: [Reach; 4] = [
-    Reach { matches: 2, before: 3, after: 8 },
-    Reach { matches: 8, before: 2, after: 3 },
-    Reach { matches: 1, before: 6, after: 24 },
-    Reach { matches: 3, before: 4, after: 14 },
+    Reach { matches: 2, before: 3, after: 6, in_block: Some(12) },
+    Reach { matches: 8, before: 1, after: 2, in_block: Some(3) },
+    Reach { matches: 2, before: 6, after: 8, in_block: Some(50) },
+    Reach { matches: 4, before: 3, after: 8, in_block: Some(14) },
 ];
 
 #[derive(Clone, Copy)]
@@ -47,8 +52,8 @@ pub struct Candidate<'a> {
     pub name: &'a str,
     pub text: &'a str,
     pub spots: Vec<Spot>,
-    /// How many lines match, weakly too. Zero where they are not to be counted.
-    pub count: usize,
+    /// The lines that count as matching, in order. A spot may be only a lead.
+    pub matching: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -76,22 +81,15 @@ pub fn cut(candidates: &[Candidate], most: usize, least: f32, widening: &[Reach]
         used: Size::default(),
     };
     let mut taken: Vec<(usize, Spot)> = Vec::new();
-    let spots = best_first(candidates);
-    let least = least * spots.first().map_or(0., |(_, best)| best.score);
-    for (file, spot) in spots.into_iter().take(most).take_while(|(_, spot)| spot.score >= least) {
-        if cutter.add(
-            file,
-            spot.line,
-            Some(spot.at),
-            if taken.is_empty() { room } else { room.share(PART_FOR_MATCHES) },
-        ) {
+    for (file, spot) in best_first(candidates, least).into_iter().take(most) {
+        let room = if taken.is_empty() { room } else { room.share(PART_FOR_MATCHES) };
+        if cutter.add(file, spot.line, Some(spot.at), room) {
             taken.push((file, spot));
         }
     }
     for reach in widening {
         for &(file, Spot { line, .. }) in taken.iter().take(reach.matches) {
-            cutter.extend(file, line + 1..=line.saturating_add(reach.after), room);
-            cutter.extend(file, (line.saturating_sub(reach.before)..line).rev(), room);
+            cutter.widen(file, line, *reach, room);
         }
     }
     let mut excerpts = Excerpts::default();
@@ -106,10 +104,12 @@ pub fn cut(candidates: &[Candidate], most: usize, least: f32, widening: &[Reach]
     excerpts
 }
 
-fn best_first(candidates: &[Candidate]) -> Vec<(usize, Spot)> {
+fn best_first(candidates: &[Candidate], least: f32) -> Vec<(usize, Spot)> {
+    let best = candidates.iter().flat_map(|candidate| &candidate.spots).map(|spot| spot.score).fold(0., f32::max);
     let mut all = Vec::new();
     for (file, candidate) in candidates.iter().enumerate() {
         let mut spots = candidate.spots.clone();
+        spots.retain(|spot| spot.score >= least * best);
         spots.sort_by(|a, b| b.score.total_cmp(&a.score));
         let discounted =
             |(spot, rank): (Spot, i32)| (file, Spot { score: spot.score * FURTHER_MATCH.powi(rank), ..spot });
@@ -137,6 +137,16 @@ impl Cutter<'_> {
         used.fits(room)
     }
 
+    fn widen(&mut self, file: usize, line: usize, reach: Reach, room: Size) {
+        let mut last = line.saturating_add(reach.after);
+        if let Some(most) = reach.in_block {
+            last = last.max(blocks::end(&self.lines[file], line).min(line + most));
+            self.extend(file, blocks::openers(&self.lines[file], line).into_iter(), room);
+        }
+        self.extend(file, line + 1..=last, room);
+        self.extend(file, (line.saturating_sub(reach.before)..line).rev(), room);
+    }
+
     /// Adds lines until one does not fit.
     fn extend(&mut self, file: usize, lines: impl Iterator<Item = usize>, room: Size) {
         for line in lines {
@@ -147,22 +157,23 @@ impl Cutter<'_> {
     }
 
     fn write(&self, file: usize, source: &Source) -> String {
-        let Candidate { spots, count, .. } = &self.candidates[file];
-        let is_match = |line: usize| *count > 0 && spots.iter().any(|spot| spot.line == line);
-        let matches = self.chosen[file].keys().filter(|&&line| is_match(line)).count();
-        let mut text = if *count > matches {
-            format!("{source} ({matches} of {count} matching lines)\n")
-        } else {
-            format!("{source}\n")
+        let (matching, chosen) = (&self.candidates[file].matching, &self.chosen[file]);
+        let others: Vec<String> =
+            matching.iter().filter(|line| !chosen.contains_key(line)).map(|line| (line + 1).to_string()).collect();
+        let mut text = match others.len() {
+            0 => format!("{source}\n"),
+            1..=MAX_NUMBERED => format!("{source} (also at {})\n", others.join(",")),
+            more => format!("{source} ({} of {} matching lines)\n", matching.len() - more, matching.len()),
         };
-        // A gap in the numbers shows where lines are left out, so blank ones need not be.
-        for (&line, &at) in self.chosen[file].iter().filter(|(line, _)| !self.lines[file][**line].trim().is_empty()) {
-            text += &format!(
-                "{}{} {}\n",
-                line + 1,
-                if is_match(line) { ':' } else { '-' },
-                shown(self.lines[file][line], at)
-            );
+        let mut next = None;
+        for (&line, &at) in chosen {
+            if next.replace(line + 1).is_some_and(|next| next != line) {
+                text += "…\n";
+            }
+            let sign = if matching.binary_search(&line).is_ok() { ':' } else { '-' };
+            if !self.lines[file][line].trim().is_empty() {
+                text += &format!("{}{sign} {}\n", line + 1, shown(self.lines[file][line], at));
+            }
         }
         text + "\n"
     }

@@ -3,6 +3,7 @@
 //! A call that cannot be served is no failure: the model is told why, and goes on.
 
 mod access;
+mod blocks;
 pub mod briefing;
 mod excerpts;
 pub mod files;

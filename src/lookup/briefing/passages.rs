@@ -21,9 +21,9 @@ const ON_ONE_LINE: f32 = 0.12;
 const IN_THE_FILE: f32 = 0.15;
 const MAX_PASSAGES: usize = 10;
 const WIDENING: [Reach; 3] = [
-    Reach { matches: MAX_PASSAGES, before: 3, after: 6 },
-    Reach { matches: 2, before: 8, after: 20 },
-    Reach { matches: 4, before: 5, after: 12 },
+    Reach { matches: MAX_PASSAGES, before: 3, after: 6, in_block: None },
+    Reach { matches: 2, before: 8, after: 20, in_block: Some(36) },
+    Reach { matches: 4, before: 5, after: 12, in_block: Some(20) },
 ];
 
 /// How much may be shown where the best passage matches clearly, and where it is only a lead.
@@ -37,7 +37,12 @@ pub struct Room {
 pub fn best(index: &mut Index, question: &str, asked: &Asked, files: &[(String, String)], room: Room) -> Excerpts {
     let candidates: Vec<Candidate> = files
         .iter()
-        .map(|(name, text)| Candidate { name, text, spots: spots(index, question, asked, name, text), count: 0 })
+        .map(|(name, text)| Candidate {
+            name,
+            text,
+            spots: spots(index, question, asked, name, text),
+            matching: Vec::new(),
+        })
         .collect();
     let best = candidates.iter().flat_map(|candidate| &candidate.spots).map(|spot| spot.score).fold(0., f32::max);
     let is_clear = best >= (CLEAR_SHARE_OF_QUESTION * asked.total()).max(CLEAR_IN_RARE_WORDS * asked.rarest);

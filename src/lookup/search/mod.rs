@@ -63,6 +63,8 @@ struct Best {
 /// What a scan has found, before the guard has seen it.
 struct Found {
     pattern: Pattern,
+    /// The query's words stand together somewhere. What has only some of them is then not counted as a match.
+    has_phrase: bool,
     weights: Vec<f32>,
     best: Vec<Best>,
     by_text: Vec<String>,
@@ -146,9 +148,15 @@ impl Search {
         walked.left_out.extend(scanned.left_out.clone());
         let named =
             |hit: &&Hit| hit.unread.as_ref().map_or(hit.name.clone(), |refusal| format!("{} ({refusal})", hit.name));
+        let has_phrase = pattern.has_words && by_text.iter().any(|hit| hit.has_first_term());
         Ok(Found {
             best,
-            by_text: by_text.iter().map(|hit| hit.name.clone()).collect(),
+            has_phrase,
+            by_text: by_text
+                .iter()
+                .filter(|hit| !has_phrase || hit.has_first_term())
+                .map(|hit| hit.name.clone())
+                .collect(),
             by_name: by_name.iter().map(named).collect(),
             searched: walked.files.len(),
             left_out: walked.left_out,
@@ -161,7 +169,8 @@ impl Search {
     fn cut(&self, found: &Found, room: Size) -> Excerpts {
         let candidates: Vec<Candidate> = found.best.iter().map(|best| found.candidate(best)).collect();
         let least = if found.pattern.has_words { MIN_SHARE_FOR_WORDS } else { MIN_SHARE_OF_BEST };
-        let asked = self.context.map(|lines| [Reach { matches: usize::MAX, before: lines, after: lines }]);
+        let asked =
+            self.context.map(|lines| [Reach { matches: usize::MAX, before: lines, after: lines, in_block: None }]);
         let widening = asked.as_ref().map_or(&WIDENING[..], |asked| asked);
         excerpts::cut(&candidates, self.most.unwrap_or(MAX_MATCHES), least, widening, room.share(1. - PART_FOR_NAMES))
     }
@@ -181,7 +190,7 @@ impl Search {
             text += &format!("Files by name: {}\n", some_of(by_name, room.share(part)));
         }
         if !more.is_empty() {
-            let how = if found.pattern.has_words { "have some of the words" } else { "match" };
+            let how = if found.pattern.has_words && !found.has_phrase { "have some of the words" } else { "match" };
             let names = if may_name_more {
                 format!(": {}", some_of(&more, room.share(PART_FOR_NAMES / 2.)))
             } else {
@@ -196,7 +205,7 @@ impl Search {
             );
         } else if text.is_empty() {
             text += &format!(
-                "No match in the {} files that were searched. Ignored files and installed packages were not, except that path reaches packages and logs.\n",
+                "No match. Files searched: {}. Ignored files were not; installed packages and logs are only when path points to them.\n",
                 found.searched
             );
         }
@@ -234,10 +243,11 @@ impl Found {
             Spot { line, at: *at, score: (by_text + IN_NAME * best.by_name) * usefulness }
         };
         let mut spots: Vec<Spot> = lines.iter().map(spot).collect();
-        let count = spots.len();
+        let counts = |(_, (_, worths)): &(&usize, &(usize, Vec<f32>))| !self.has_phrase || worths[0] > 0.;
+        let matching = lines.iter().filter(counts).map(|(&line, _)| line).collect();
         if spots.is_empty() && best.by_name > 0. {
             spots.push(Spot { line: 0, at: 0, score: best.by_name });
         }
-        Candidate { name: &best.name, text: &best.text, spots, count }
+        Candidate { name: &best.name, text: &best.text, spots, matching }
     }
 }

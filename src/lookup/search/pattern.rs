@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 pub const MAX_TERMS: usize = 12;
 /// By then a file has shown what it has, and a common word costs little time.
 const MAX_MATCHES_A_TERM: usize = 400;
+const MIN_RUN_OF_WORDS: usize = 4;
 /// With one of these, a query is a pattern and not words.
 const PATTERN_SIGNS: [char; 9] = ['\\', '|', '^', '$', '[', '*', '+', '{', '?'];
 const DEFINING_WORDS: [&str; 18] = [
@@ -89,6 +90,7 @@ impl Pattern {
         let is_word_sign = |c: char| c.is_alphanumeric() || "_-./".contains(c);
         let words = query.split(|c| !is_word_sign(c)).map(|word| word.trim_matches(['.', '-', '/']));
         let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        let words = [words.clone(), words.into_iter().flat_map(pairs).collect()].concat();
         let is_prose = !is_pattern || !query.trim_end_matches('?').contains(PATTERN_SIGNS);
         let has_words = is_prose && !reading.is_literal && !words.is_empty() && words != [query.as_str()];
         sources.extend(words.into_iter().filter(|_| has_words).map(regex::escape));
@@ -137,6 +139,13 @@ impl Pattern {
         }
         matches
     }
+}
+
+/// Chinese is written without spaces, so a long run of it may be several words. Most have two characters.
+fn pairs(word: &str) -> Vec<&str> {
+    let starts: Vec<usize> = word.char_indices().map(|(at, _)| at).chain([word.len()]).collect();
+    let is_long_run = starts.len() > MIN_RUN_OF_WORDS && word.chars().all(|c| ('\u{4e00}'..='\u{9fff}').contains(&c));
+    starts.windows(3).filter(|_| is_long_run).map(|three| &word[three[0]..three[2]]).collect()
 }
 
 fn matcher(source: &str, ignores_case: bool) -> Option<RegexMatcher> {

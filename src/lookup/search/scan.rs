@@ -38,6 +38,12 @@ pub struct Hit {
     pub unread: Option<Refusal>,
 }
 
+impl Hit {
+    pub fn has_first_term(&self) -> bool {
+        self.in_text[0] > 0.
+    }
+}
+
 pub struct Scanner<'a> {
     pub project: &'a Project,
     pub pattern: &'a Pattern,

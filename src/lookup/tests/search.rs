@@ -8,6 +8,7 @@ async fn files_are_found_by_name_and_by_words_in_any_case_or_language() {
         ("dockerfile", "Dockerfile:1\n1- # base\n2- FROM node:22\n"),
         ("^FROM.*node", "Dockerfile:2\n1- # base\n2: FROM node:22\n"),
         ("端口", "src/server.ts:2\n"),
+        ("端口配置在哪", "src/server.ts:2\n"),
         ("**/*.ts", "src/server.ts:1\n"),
         ("*.{txt,yml}", "Files by name: src/long.txt, .github/ci.yml\n"),
         ("words hidden", ".github/ci.yml:1\n"),
