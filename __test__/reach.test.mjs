@@ -118,7 +118,12 @@ describe("--past", { concurrency: 3 }, () => {
   test("in the library", async (t) => {
     const [provider, pastSessions] = [await startProvider(t, { script: [search] }), scratch(t)];
     earlier(pastSessions, "/anywhere");
-    const { lookups } = await completeSideQuestion({ model: provider.model(), question: "?", entries: [], pastSessions });
+    const { lookups } = await completeSideQuestion({
+      model: provider.model(),
+      question: "?",
+      entries: [],
+      pastSessions,
+    });
     assert.match(provider.requests[1].prompt, /We chose the okapi queue/);
     assert.match(lookups[0].sources.join(), /§2026-01-01-\w+\/\d/);
   });

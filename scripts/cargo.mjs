@@ -7,11 +7,9 @@ export const root = fileURLToPath(new URL("..", import.meta.url));
 export function cargoArtifact({ program = "cargo", args = [], env = {} } = {}) {
   // Cargo skips link-time optimisation if it also makes the rlib, which only the fuzz targets need.
   const build = ["rustc", "--lib", "--crate-type=cdylib", "--release", "--locked"];
-  // Cargo.toml says why macOS is left out. Windows keeps its symbols in another file.
-  const strip = process.platform === "linux" ? { CARGO_PROFILE_RELEASE_STRIP: "symbols" } : {};
   const output = execFileSync(program, [...build, ...args, "--message-format=json-render-diagnostics"], {
     cwd: root,
-    env: { ...process.env, ...strip, ...env },
+    env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "inherit"],
     encoding: "utf8",
     maxBuffer: Infinity,

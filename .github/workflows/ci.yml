@@ -12,11 +12,9 @@ permissions:
 
 env:
   # Cargo.toml's rust-version, so that the oldest Rust we name is the one that is tested.
-  RUSTUP_TOOLCHAIN: 1.94.0
+  RUSTUP_TOOLCHAIN: 1.100.1
   ZIG_VERSION: 0.17.1
   CARGO_ZIGBUILD_VERSION: 0.24.1
-  # Trusted publishing needs 11.5.1 or later.
-  NPM_VERSION: 11.19.1
 
 jobs:
   test:
@@ -25,7 +23,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-node@v6
         with:
-          node-version: 24
+          node-version: 26
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - run: .ci/run
       - run: npm run test:hosts
@@ -56,7 +54,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-node@v6
         with:
-          node-version: 24
+          node-version: 26
       - uses: actions/setup-python@v6
         if: runner.os == 'Linux'
         with:
@@ -66,7 +64,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target ${{ matrix.rustTarget }}
       - run: node scripts/dist.mjs ${{ matrix.name }}
       - run: cp dist/binaries/${{ matrix.name }}.node "$(node -p 'require("./native.js").localBinary')"
-      # With no scripts, so that the binary under test is not built over and the runner's own Node runs it.
+      # With no scripts, so that the binary under test is not built over.
       - run: npm ci --ignore-scripts --no-bin-links
       - if: ${{ !endsWith(matrix.name, 'musl') }}
         run: |
@@ -76,7 +74,7 @@ jobs:
       - if: runner.os != 'Linux'
         run: cargo test --locked
       - if: endsWith(matrix.name, 'musl')
-        run: docker run --rm --volume "$PWD:/btw" --workdir /btw node:24-alpine npm run test:library
+        run: docker run --rm --volume "$PWD:/btw" --workdir /btw node:26-alpine npm run test:library
       - uses: actions/upload-artifact@v6
         with:
           name: binary-${{ matrix.name }}
@@ -91,7 +89,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-node@v6
         with:
-          node-version: 24
+          node-version: 26
       - uses: actions/download-artifact@v7
         with:
           pattern: binary-*
@@ -117,11 +115,10 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-node@v6
         with:
-          node-version: 24
+          node-version: 26
           package-manager-cache: false
       - name: Check that the tag names the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
-      - run: npm install --global "npm@$NPM_VERSION"
       - uses: actions/download-artifact@v7
         with:
           name: packages

@@ -11,7 +11,7 @@ permissions:
   contents: read
 
 env:
-  RUSTUP_TOOLCHAIN: 1.94.0
+  RUSTUP_TOOLCHAIN: 1.100.1
 
 jobs:
   test:
@@ -20,7 +20,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-node@v6
         with:
-          node-version: 24
+          node-version: 26
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: npm install --save-dev --save-exact @earendil-works/{pi-ai,pi-coding-agent,pi-tui}@latest
       - run: npm ls --depth=0 @earendil-works/pi-coding-agent

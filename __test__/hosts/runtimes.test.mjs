@@ -25,12 +25,7 @@ async function assertPiWorks(t, command) {
   return { side, pi };
 }
 
-for (const [name, runtime] of [
-  ["Node 20", installed("node20", "bin", "node")],
-  ["Bun", bun],
-]) {
-  test(`the library on ${name}`, async (t) => assertLibraryWorks(runtime, await project(t), await startProvider(t)));
-}
+test("the library on Bun", async (t) => assertLibraryWorks(bun, await project(t), await startProvider(t)));
 
 for (const version of ["0.79", "0.80"]) {
   test(`pi ${version}: the main job, through pi; full says that the host is too old`, async (t) => {

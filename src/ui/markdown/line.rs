@@ -103,7 +103,7 @@ pub struct Span<'a> {
 pub struct Line {
     pub text: String,
     /// Most lines have one run, which then needs no allocation.
-    runs: SmallVec<[Run; 1]>,
+    runs: SmallVec<Run, 1>,
     /// Bytes at the start that are bullets and bars, not content.
     pub gutter: usize,
     pub joint: Joint,
