@@ -1,5 +1,6 @@
 // The model looks things up, through every interface; and the user attaches files.
 import assert from "node:assert/strict";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { completeSideQuestion } from "../index.js";
@@ -87,9 +88,9 @@ describe("look-ups", { concurrency: 3 }, () => {
     const pi = await setUp(t, { script: [searchProject("alpine"), "See Dockerfile:2.", open("Dockerfile"), HOLD] });
     const terminal = await pi.terminal();
     await terminal.submit("/btw base image?");
-    await terminal.sees(/searched the project for "alpine"\n See Dockerfile:2\./);
+    await terminal.sees(/searched the project for "alpine"\n\n See Dockerfile:2\./);
     terminal.type("/sources");
-    await terminal.sees(/Dockerfile:1[^]*close|Dockerfile:1[^]*back/);
+    await terminal.sees(/Dockerfile:1[^]*back/);
     terminal.press(KEYS.enter);
     await terminal.sees("COPY . /app");
     terminal.type("/retry");
@@ -177,6 +178,31 @@ describe("attachments", { concurrency: 3 }, () => {
       assert.ok(pi.provider.requests[0].raw.includes(PIXEL));
     });
   }
+
+  // pi completes with `fd`. Where none is installed, a script that knows one file stands in.
+  test("a completed path keeps its @ and is attached, in pi's editor and in the panel", async (t) => {
+    const pi = await setUp(t);
+    write(join(pi.cwd, "src", "utils.ts"), "THE UTILITIES");
+    const installed = ["/usr/bin/fdfind", "/usr/bin/fd"].find(existsSync);
+    const script = installed
+      ? `exec ${installed} "$@"`
+      : 'case "$*" in *"/src"*) echo utils.ts;; *) echo src/utils.ts;; esac';
+    chmodSync(write(join(pi.agent, "bin", "fd"), `#!/bin/sh\n${script}\n`), 0o755);
+    const terminal = await pi.terminal();
+    for (const [index, start] of ["/btw see ", "/new see "].entries()) {
+      terminal.press(start, "@src/ut");
+      await terminal.sees(/→ utils\.ts/);
+      terminal.press(KEYS.tab);
+      await terminal.sees("see @src/utils.ts");
+      terminal.press(KEYS.enter);
+      assert.match((await pi.provider.request(index)).prompt, /THE UTILITIES/);
+      await terminal.sees("attached src/utils.ts");
+    }
+    terminal.press(KEYS.altSlash, "the agent's @src/ut");
+    await terminal.sees(/→ utils\.ts/);
+    terminal.press(KEYS.tab);
+    await terminal.sees("the agent's src/utils.ts");
+  });
 
   test("an image that cannot be sent is named, with the reason", async (t) => {
     const takesImages = { model: { input: ["text", "image"] } };

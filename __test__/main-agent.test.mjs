@@ -1,15 +1,12 @@
 // The panel beside a main agent that is at work.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { setUp } from "./support/pi.mjs";
-import { fixture, root } from "./support/system.mjs";
 import { HOLD } from "./support/provider.mjs";
-import { KEYS } from "./support/terminal.mjs";
-import { until } from "./support/wait.mjs";
+import { ANSWERED, KEYS } from "./support/terminal.mjs";
 
-async function busy(t, { script, extensions, args }) {
-  const pi = await setUp(t, { script, extensions });
+async function busy(t, { script, args }) {
+  const pi = await setUp(t, { script });
   const terminal = await pi.terminal({ args });
   await terminal.submit("do the work");
   return { ...pi, terminal, main: await pi.provider.request(0) };
@@ -49,7 +46,7 @@ describe("a busy main agent", { concurrency: 3 }, () => {
     test(`a held ${name} closes the panel and goes no further, and typing after it is kept`, async (t) => {
       const { terminal, main } = await busy(t, { script: [HOLD, "side answer"] });
       await terminal.submit("/btw question");
-      await terminal.sees("not saved");
+      await terminal.sees(ANSWERED);
       terminal.press(key.repeat(20), "typed on");
       await terminal.sees("typed on");
       await terminal.loses("side answer");
@@ -58,22 +55,17 @@ describe("a busy main agent", { concurrency: 3 }, () => {
     });
   }
 
-  test("keys meant for the panel do not answer a dialog that takes its place", async (t) => {
-    const { terminal, provider, main } = await busy(t, {
-      script: [HOLD, "side answer", "Carried on."],
-      extensions: [root, fixture("meddler.ts")],
-    });
-    await terminal.submit("/btw question");
-    await terminal.sees("not saved");
-    main.callTool("confirm", { keysBefore: "before ", keysAfter: `after${KEYS.enter}` });
-    await terminal.sees("Delete everything?");
-
-    // Keys reach the dialog after a pause. How long pi takes to see one is not for a test to say.
-    await until(async () => (terminal.press(KEYS.down), await sleep(1200), terminal.screen.includes("→ No")));
-    assert.equal(provider.requests.length, 2);
-    terminal.press(KEYS.enter);
-    assert.match((await provider.request(2)).raw, /confirmed=false/);
-    await terminal.sees(/side answer[^]*> before after/);
+  test("the title and the model are told of a run that failed or was stopped", async (t) => {
+    const { terminal, provider, main } = await busy(t, { script: [HOLD, "side", HOLD] });
+    main.fail(400, "No such model");
+    await terminal.sees("No such model");
+    await terminal.submit("/btw how is it going?");
+    await terminal.sees(/main: failed[^]*side/);
+    assert.match(provider.requests[1].prompt, /<now>\nIt is \d{4}-.*ended with an error/);
+    terminal.type("/tell try again");
+    await provider.request(2);
+    terminal.type("/stop");
+    await terminal.sees("main: stopped");
   });
 
   test("in regular mode no copy of the panel is left in the scrollback", async (t) => {
@@ -86,11 +78,11 @@ describe("a busy main agent", { concurrency: 3 }, () => {
       await terminal.sees(`main ${step}`);
     }
     side.end();
-    await terminal.sees("not saved");
+    await terminal.sees(ANSWERED);
     const panels = () => terminal.lines(0).filter((line) => line.includes("── btw")).length;
     assert.equal(panels(), 1);
     terminal.press("q");
-    await terminal.loses("not saved");
+    await terminal.loses(ANSWERED);
     assert.equal(panels(), 0);
   });
 });

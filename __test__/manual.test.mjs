@@ -22,7 +22,7 @@ function namesIn(cells) {
 
 const engine = await openEngine("rpc");
 engine.send({ type: "command", ticket: 1, arguments: "help", attached: [] });
-const helpRows = (await engine.next("output")).output.text.match(/(?<=^ {2}).{28}/gm).map((cell) => cell.trim());
+const helpRows = (await engine.next("output")).output.text.match(/(?<=^ {2})\S.*?(?= {2})/gm);
 const inHelp = namesIn(helpRows);
 
 for (const page of ["docs/usage.md", "docs/usage.zh-CN.md"]) {

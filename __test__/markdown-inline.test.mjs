@@ -27,7 +27,7 @@ test("tildes stay, and formulas are typeset or left as written", async () => {
     ["- so\n  \\[\\frac{a}{b}\\]", "• so\n  a\n  ─\n  b"],
     ["$\\unknown{a}_*b*$", "$\\unknown{a}_*b*$"],
     ["$$\nA x\n=", "$$\nA x\n="],
-    ["| $a\\|b$ |\n|-|", "a|b\n───"],
+    ["| $a\\|b$ |\n|-|", "┌─────┐\n│ a|b │\n└─────┘"],
   ])
     assert.equal(await rendered(markdown), shown);
 });

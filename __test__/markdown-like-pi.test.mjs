@@ -15,18 +15,18 @@ setCapabilityOverrides({ hyperlinks: false });
 
 const unstyled = (text) => text;
 const STYLES = "link linkUrl code codeBlock quote quoteBorder hr bold italic strikethrough underline".split(" ");
-/** No colours, and the panel's way of marking bullets, headings and code. */
+/** No colours, and the panel's way of marking bullets and headings. */
 const theme = {
   ...Object.fromEntries(STYLES.map((name) => [name, unstyled])),
   listBullet: (marker) => marker.replace("-", "•"),
   heading: (text) => text.replace(/^#{3,6} $/, ""),
-  codeBlockBorder: (fence) => fence.slice("```".length),
+  codeBlockBorder: unstyled,
 };
 
-/** Without rules, borders and the numbers of code blocks. */
+/** Without rules, borders, fences and the numbers of code blocks. */
 const words = (lines) =>
   stripVTControlCharacters(lines.join("\n"))
-    .replace(/[─-╿]|\[\d+\]/g, " ")
+    .replace(/[─-╿]|```|\/copy \d+/g, " ")
     .split(/\s+/)
     .filter(Boolean)
     .join(" ");

@@ -80,14 +80,22 @@ test("headings, lists, tasks, quotes, links, tables and code", async () => {
     "│ quoted",
     "│ twice",
     "",
-    "Name │   数量",
-    "─────┼───────",
-    "`a   │ b`| 7",
+    "┌──────┬────────┐",
+    "│ Name │   数量 │",
+    "├──────┼────────┤",
+    "│ `a   │ b`| 7  │",
+    "└──────┴────────┘",
     "",
-    "[1] sh",
-    "ls    -l",
+    "```sh  /copy 1",
+    "  ls    -l",
+    "```",
   ];
   assert.deepEqual((await rendered(source)).split("\n"), expected);
+});
+
+test("code breaks between words, and a block that was cut off is not shown as closed", async () => {
+  const shown = await rendered("```\nconst total = first + second;\nfunction(alpha,bravo,charlie", 24);
+  assert.equal(shown, "```  /copy 1\n  const total = first\n  + second;\n  function(alpha,\n  bravo,charlie");
 });
 
 test("Chinese wraps between characters but not before its punctuation, and its bold needs no spaces", async () => {
@@ -133,7 +141,7 @@ test("what the addon measures without asking pi is as wide as pi finds it", asyn
   for (let start = 0; start < cells.length; start += 100) {
     const rows = cells.slice(start, start + 100).map((cell) => `| ${cell} | x |`);
     const lines = (await rendered(`| head | x |\n|-|-|\n${rows.join("\n")}`)).split("\n");
-    const dividers = lines.map((line) => visibleWidth(line.split(/[│┼]/)[0]));
+    const dividers = lines.map((line) => visibleWidth(line.slice(1).split(/[│┼┬┴]/)[0]));
     assert.equal(new Set(dividers).size, 1, lines.join("\n"));
   }
 });

@@ -1,13 +1,13 @@
 // Reading and asking in the panel, in real pi.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { assistant, user } from "./support/entries.mjs";
 import { setUp } from "./support/pi.mjs";
 import { fixture, root, write } from "./support/system.mjs";
 import { HOLD } from "./support/provider.mjs";
-import { KEYS } from "./support/terminal.mjs";
+import { ANSWERED, KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
 
 const LONG = Array.from({ length: 99 }, (_, index) => `row ${index + 1}`).join("\n");
@@ -21,7 +21,7 @@ async function asked(t, options, size) {
 
 async function answered(t, answer, options, size) {
   const pi = await asked(t, { ...options, script: [answer, ...(options?.script ?? [])] }, size);
-  await pi.terminal.sees("not saved");
+  await pi.terminal.sees(ANSWERED);
   return pi;
 }
 
@@ -29,26 +29,26 @@ describe("the panel", { concurrency: 3 }, () => {
   for (const mode of ["fullscreen", "regular"]) {
     test(`every scrolling key moves the view and the percentage: ${mode}`, async (t) => {
       const { terminal } = await answered(t, LONG, {}, { rows: 32, args: ["--tui-mode", mode] });
-      await terminal.sees("14% 1-14/100");
+      await terminal.sees(/↓ 87 more lines[^]*14% 1-15\/102/);
       const wheelDown = "\x1b[<65;10;15M";
       const moves = [
         ["j", 2],
         [KEYS.down, 3],
         ["k", 2],
         [KEYS.up, 1],
-        [" ", 15],
-        [KEYS.pageDown, 29],
-        [KEYS.ctrl("f"), 43],
-        [KEYS.pageUp, 29],
-        [KEYS.ctrl("b"), 15],
-        [KEYS.ctrl("d"), 22],
-        [KEYS.ctrl("u"), 15],
-        [KEYS.end, 87],
+        [" ", 16],
+        [KEYS.pageDown, 31],
+        [KEYS.ctrl("f"), 46],
+        [KEYS.pageUp, 31],
+        [KEYS.ctrl("b"), 16],
+        [KEYS.ctrl("d"), 23],
+        [KEYS.ctrl("u"), 16],
+        [KEYS.end, 88],
         [KEYS.home, 1],
       ];
       for (const [key, top] of moves) {
         terminal.press(key);
-        await terminal.sees(` ${top + 13}% ${top}-${top + 13}/100`);
+        await terminal.sees(` ${Math.floor((top + 14) / 1.02)}% ${top}-${top + 14}/102`);
       }
       if (mode === "fullscreen") {
         terminal.press(wheelDown);
@@ -76,14 +76,14 @@ describe("the panel", { concurrency: 3 }, () => {
 
   test("the view stays at the top while text streams, End follows it, and Esc keeps the text marked", async (t) => {
     const { terminal, call } = await asked(t, { script: [(first) => first.say(LONG)] });
-    await terminal.sees("1-13/100");
+    await terminal.sees("1-13/101");
     terminal.press(KEYS.end);
     await terminal.sees("row 99");
     call.say("\nlate row");
     await terminal.sees("late row");
     await terminal.sees(/nothing for \d s/);
     terminal.press(KEYS.esc);
-    await terminal.sees(/late row\n \[stopped: the answer is incomplete\]\n\n stopped: incomplete/);
+    await terminal.sees(/late row\n \[stopped: the answer is incomplete\]\n m1\n\n stopped: incomplete/);
     await until(() => call.closed);
   });
 
@@ -99,7 +99,7 @@ describe("the panel", { concurrency: 3 }, () => {
     await terminal.sees("Error: mock/m1 was denied (HTTP 401): Invalid key.");
     for (const expected of [
       /half\n Error: mock\/m1 broke off[^]*failed: incomplete/,
-      /most\n \[cut off at the model's output limit\]\n\n cut off/,
+      /most\n \[cut off at the model's output limit\]\n m1 · .*\n\n cut off/,
       /retrying in 1\d s · m1 is rate limited/,
     ]) {
       terminal.type("/retry");
@@ -114,7 +114,7 @@ describe("the panel", { concurrency: 3 }, () => {
   });
 
   test("code is highlighted, and colours follow a change of theme", async (t) => {
-    const extensions = [root, fixture("meddler.ts")];
+    const extensions = [fixture("meddler.ts"), root];
     const { terminal } = await answered(t, "# Title\n\n```js\nconst name = 42;\n```", { extensions });
     const color = (text) => terminal.cellAt(text).getFgColor();
     await until(() => color("const") !== color("42;"));
@@ -135,6 +135,25 @@ describe("the panel", { concurrency: 3 }, () => {
     await terminal.sees("Run ␛]52;c;ZXZpbA==␇ �2J &#27;[31m:");
   });
 
+  test("a cited place is a link, and opens in colour and in the user's editor", async (t) => {
+    const env = { TERM_PROGRAM: "WezTerm", VISUAL: "./vi" };
+    const pi = await setUp(t, { env, script: ["See a.js:2, and not gone.js:1."] });
+    write(join(pi.cwd, "a.js"), "// one\nconst two = 42;\n");
+    chmodSync(write(join(pi.cwd, "vi"), '#!/bin/sh\necho "$@" > opened\n'), 0o755);
+    const terminal = await pi.terminal();
+    await terminal.submit("/btw where?");
+    await until(() => terminal.output.includes(`\x1b]8;;file://${pi.cwd}/a.js`));
+    assert.doesNotMatch(terminal.output, /file:\S*gone/);
+    terminal.type("/sources");
+    await terminal.sees("btw: sources");
+    terminal.press(KEYS.enter);
+    await terminal.sees("▌2 const two");
+    await until(() => terminal.cellAt("const").getFgColor() !== terminal.cellAt("42").getFgColor());
+    terminal.press(KEYS.ctrl("g"));
+    const opened = join(pi.cwd, "opened");
+    await until(() => existsSync(opened) && readFileSync(opened, "utf8") === `+2 ${pi.cwd}/a.js\n`);
+  });
+
   test("/find finds text, and Enter steps through it", async (t) => {
     const { terminal } = await answered(t, LONG);
     terminal.type("/find ROW 7");
@@ -149,7 +168,7 @@ describe("the panel", { concurrency: 3 }, () => {
       entries: [user("earlier work"), assistant("done")],
     });
     terminal.press("?");
-    await terminal.sees("ask in a new thread");
+    await terminal.sees("recall an earlier question");
     terminal.type("/sent");
     await terminal.sees("sent to the model");
     terminal.press(KEYS.end);
@@ -165,9 +184,9 @@ describe("the panel", { concurrency: 3 }, () => {
     write(join(pi.agent, "keybindings.json"), { "app.tools.expand": "ctrl+t", "app.thinking.toggle": [] });
     const terminal = await pi.terminal();
     await terminal.submit("/btw first question");
-    await terminal.sees("1-13/100");
+    await terminal.sees("1-14/102");
     terminal.press(KEYS.ctrl("t"));
-    await terminal.sees("1-18/100");
+    await terminal.sees("1-22/102");
     terminal.press("rough words", KEYS.ctrl("g"));
     await terminal.sees("> edited words");
     terminal.press(KEYS.enter);
@@ -199,10 +218,10 @@ describe("the panel", { concurrency: 3 }, () => {
     await terminal.submit("/btw ");
     await terminal.sees("Ask a side question");
     terminal.press("question A", KEYS.enter);
-    await terminal.sees(/answer A\n\n saw /);
+    await terminal.sees(/answer A\n m1 · /);
     terminal.press("q");
     await terminal.submit("/btw question B");
-    await terminal.sees(/btw 2\/2[^]*answer B\n\n saw /);
+    await terminal.sees(/btw 2\/2[^]*answer B\n m1 · /);
     terminal.press(KEYS.left);
     await terminal.sees(/btw 1\/2[^]*answer A/);
     terminal.press("q");

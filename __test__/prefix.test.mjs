@@ -228,16 +228,16 @@ describe("the cached prefix", { concurrency: 3 }, () => {
     await terminal.submit("the task");
     await terminal.sees("main reply");
     await terminal.submit("/btw why?");
-    await terminal.sees(/saw the whole conversation · \d\.\d s · not saved/);
+    await terminal.sees(/short\n m1 · \d\.\d s/);
     assert.ok(
       pi.provider.requests[1].prompt.includes("Always use tabs.") && pi.provider.requests[1].prompt.includes(pi.cwd),
     );
     terminal.type("/retry --full");
     cached(900, (call) => call.say("long").end())(await until(() => pi.provider.requests[2]));
-    await terminal.sees(/long\n\n saw the whole conversation, 98% cached/);
+    await terminal.sees(/long\n m1 · /);
     terminal.type("/sent");
     await terminal.sees("sent to the model");
     terminal.press(KEYS.end);
-    await terminal.sees(/━━ assistant\n main reply\n ━━ user\n Side question/);
+    await terminal.sees(/━━ assistant\n main reply\n ━━ user\n <now>[^]*Side question/);
   });
 });

@@ -62,7 +62,7 @@ describe("the first request", { concurrency: 3 }, () => {
   test("has the tree's state and the passages that match, with credentials masked", async (t) => {
     const pi = await setUp(t);
     makeRepository(pi.cwd);
-    const background = await backgroundFor(pi, "what is the pool size in db.js?", /size: 7/);
+    const background = await backgroundFor(pi, "what is the pool size in db.js?", /tuning[^]*size: 7/);
     assert.match(background, /tuning[^]*src\/limits\.js[^]*Cap uploads[^]*size: 7/);
     assert.doesNotMatch(background, /hunter2/);
     const general = await backgroundFor(pi, "who composed the Goldberg Variations?", /tuning/);

@@ -102,8 +102,8 @@ const plain = (model) => ({
 function meaning({ url, headers, body }) {
   const kept = Object.entries(headers).filter(([name]) => !IGNORED_HEADERS.some((ignored) => ignored.test(name)));
   const request = JSON.stringify({ url, body, headers: Object.fromEntries(kept) });
-  // Each thread has its own session id.
-  return JSON.parse(request.replaceAll(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g, "session"));
+  // Each thread has its own session id, and each question its own time.
+  return JSON.parse(request.replaceAll(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|It is [\dT:-]+Z/g, "varies"));
 }
 
 test("every model that is routed direct sends what pi-ai would, in rounds and follow-ups too", async (t) => {

@@ -6,7 +6,7 @@ import { describe, test } from "node:test";
 import { assistant, user } from "./support/entries.mjs";
 import { setUp } from "./support/pi.mjs";
 import { HOLD } from "./support/provider.mjs";
-import { KEYS } from "./support/terminal.mjs";
+import { ANSWERED, KEYS } from "./support/terminal.mjs";
 
 const entries = [user("the old task"), assistant("done")];
 
@@ -20,7 +20,7 @@ describe("threads", { concurrency: 3 }, () => {
     const pi = await setUp(t, { entries, script: ["the first answer"] });
     const terminal = await pi.terminal();
     await terminal.submit("/btw why?");
-    await terminal.sees(/the first answer[^]*not saved/);
+    await terminal.sees(/the first answer[^]*type to follow up/);
     await close(terminal);
     await terminal.submit("/reload");
     await terminal.sees("Reloaded");
@@ -51,7 +51,7 @@ describe("threads", { concurrency: 3 }, () => {
 
     const terminal = await pi.terminal();
     terminal.press(KEYS.altSlash);
-    await terminal.sees(/btw 2\/2[^]* · saved/);
+    await terminal.sees("btw 2/2");
     terminal.type("/threads");
     await terminal.sees("the first question");
     await terminal.sees("the second question");
@@ -66,9 +66,9 @@ describe("threads", { concurrency: 3 }, () => {
     const pi = await setUp(t, { script: ["from one", "from two"] });
     const terminal = await pi.terminal({ rows: 40 });
     await terminal.submit("/btw why?");
-    await terminal.sees("not saved");
+    await terminal.sees(ANSWERED);
     terminal.type("/retry --model m2");
-    await terminal.sees(/from one[^]*m1[^]*from two[^]*· m2/);
+    await terminal.sees(/from one[^]*m1[^]*from two\n m2 · /);
     terminal.type("/save notes.md");
     await terminal.sees(/Saved.*notes\.md/);
     assert.match(readFileSync(join(pi.cwd, "notes.md"), "utf8"), /why\?[^]*from one[^]*from two/);

@@ -5,7 +5,7 @@ import { privateTls } from "./support/network.mjs";
 import { setUp } from "./support/pi.mjs";
 import { APIS } from "./support/protocols.mjs";
 import { fixture, root } from "./support/system.mjs";
-import { KEYS } from "./support/terminal.mjs";
+import { ANSWERED, KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
 
 describe("warming up", { concurrency: 3 }, () => {
@@ -36,7 +36,7 @@ describe("warming up", { concurrency: 3 }, () => {
       const pi = await setUp(t, { api, extensions: [root, fixture("through-pi.ts")] });
       const terminal = await pi.terminal();
       await terminal.submit("/btw why?");
-      await terminal.sees("not saved");
+      await terminal.sees(ANSWERED);
       assert.deepEqual([pi.provider.warmUps.length, pi.provider.requests.length], [0, 1]);
     });
   }

@@ -1,10 +1,11 @@
 // The entry that pi loads. Most code is imported on first use, so that pi's start pays for none of it.
 import { type ExtensionAPI, type ExtensionContext, getAgentDir, parseArgs } from "@earendil-works/pi-coding-agent";
 import { addon } from "./pi/addon.ts";
-import { takeInputFirst } from "./pi/internals.ts";
-import { Keyboard } from "./pi/keyboard.ts";
+import { askInNextSession, takeCarriedQuestions } from "./pi/carried.ts";
+import { onFirstSignOfShutdown, takeInputFirst } from "./pi/internals.ts";
 import type { Part } from "./pi/protocol.ts";
 import type { Session } from "./pi/session.ts";
+import { Terminal } from "./pi/terminal.ts";
 import { watchMain } from "./pi/watch.ts";
 
 /** Lets pi draw a key before any work is done on its account. */
@@ -17,36 +18,42 @@ export default function btw(pi: ExtensionAPI): void {
   const startUp = Promise.withResolvers<void>();
   /** Set once every extension has started. */
   let context: ExtensionContext | undefined;
+  /** Set as soon as the session starts to end, which a slow hook of another extension can drag out. */
   let hasEnded = false;
-  let keyboard: Keyboard | undefined;
-  let shortcut = "";
+  let terminal: Terminal | undefined;
   let session: Session | undefined;
   let loading: Promise<Session> | undefined;
   let isFirstInput = true;
 
   const ready = (ctx: ExtensionContext): Promise<Session> =>
-    (loading ??= import("./pi/session.ts").then(
-      async ({ Session }) => (session = await Session.start(context ?? ctx, main, { shortcut, prompts, keyboard })),
-    ));
+    (loading ??= import("./pi/session.ts").then(async ({ Session }) => {
+      const started = ctx.hasUI ? startUp.promise : undefined;
+      return (session = await Session.start(context ?? ctx, main, { prompts, started, terminal }));
+    }));
 
   /** Starts `work` at once if it can. Otherwise keys are held until it has started, since they are the panel's. */
   async function use(ctx: ExtensionContext, work: (session: Session) => Promise<void> | void): Promise<void> {
-    if (session) return work(session);
-    // With a UI, pi takes input while extensions are starting, and a redactor may not have its rules yet.
-    if (!context && ctx.hasUI) await startUp.promise;
     if (hasEnded) return;
-    keyboard?.hold();
+    if (session) return work(session);
+    terminal?.hold();
     const loaded = await ready(ctx).catch(({ message }: Error) => {
       if (ctx.hasUI) return ctx.ui.notify(message, "error");
       process.stderr.write(`btw: ${message}\n`);
       process.exitCode = 1;
     });
     const working = loaded ? work(loaded) : undefined;
-    keyboard?.release();
+    terminal?.release();
     return working;
   }
 
-  main.commandHandler = (args, ctx) => use(ctx, (session) => session.run(args, [], ctx));
+  async function run(args: string, parts: Part[], ctx: ExtensionContext): Promise<void> {
+    if (hasEnded) return askInNextSession(args, parts);
+    // With a UI, pi takes input while extensions are starting. One of them may need the keys for a dialog.
+    if (!context && ctx.hasUI) await startUp.promise;
+    return use(ctx, (session) => session.run(args, parts, ctx));
+  }
+
+  main.commandHandler = (args, ctx) => run(args, [], ctx);
   pi.registerCommand("btw", {
     description: "Ask a side question; the agent does not see it",
     getArgumentCompletions: async (typed) => {
@@ -66,7 +73,7 @@ export default function btw(pi: ExtensionAPI): void {
     const attached = images.map(({ mimeType, data }): Part => ({ type: "image", mimeType, data }));
     const parts: Part[] = [{ type: "text", text: piped }, ...attached];
     // An error that left this hook would send the text on to the agent.
-    await use(ctx, (session) => session.run(args, parts, ctx)).catch(console.error);
+    await run(args, parts, ctx).catch(console.error);
     return { action: "handled" };
   };
   pi.on("input", onInput);
@@ -74,35 +81,40 @@ export default function btw(pi: ExtensionAPI): void {
   pi.on("session_start", async (event, ctx) => {
     isFirstInput = event.reason === "startup";
     takeInputFirst(ctx, onInput);
+    onFirstSignOfShutdown(ctx, () => (hasEnded = true));
     if (ctx.mode !== "tui" || !hasAddon()) return;
     // While a question is being typed there is time to read the conversation and to connect, so that Enter finds
     // both done.
     const isTyping = (): boolean =>
-      addon().mayBecomeCommand(ctx.ui.getEditorText()) || Boolean(session?.panel?.isTyping());
+      !hasEnded && (addon().mayBecomeCommand(ctx.ui.getEditorText()) || Boolean(session?.panel?.isTyping()));
     const prepare = async (): Promise<unknown> =>
       context && isTyping() && (await ready(context)).prepareWhile(isTyping);
-    keyboard = new Keyboard(ctx, {
+    const show = (): Promise<void> => use(ctx, (session) => session.show());
+    terminal = new Terminal(ctx, main, {
+      show,
       swallows(data) {
         setTimeout(() => prepare().catch(() => {}), AFTER_ECHO_MS).unref();
         return session?.panel?.swallows(data) ?? false;
       },
       takes(text) {
         const args = addon().argumentsOf(text);
-        if (args !== null) void use(ctx, (session) => session.run(args, [], ctx));
+        if (args !== null) void run(args, [], ctx);
         return args !== null;
       },
     });
-    shortcut = await addon().readShortcut(getAgentDir());
+    terminal.shortcut = await addon().readShortcut(getAgentDir());
     if (hasEnded) return;
-    pi.registerShortcut(shortcut as "alt+/", {
-      description: "Show or hide /btw",
-      handler: () => use(ctx, (session) => session.show()),
-    });
+    pi.registerShortcut(terminal.shortcut as "alt+/", { description: "Show or hide /btw", handler: show });
   });
   // This follows the last extension's `session_start`.
   pi.on("resources_discover", (_event, ctx) => {
     context = ctx;
     startUp.resolve();
+    if (ctx.hasUI)
+      takeCarriedQuestions(
+        () => !hasEnded,
+        (args, parts) => void run(args, parts, ctx),
+      );
   });
   pi.on("session_tree", () => session?.readBranch());
   pi.on("session_shutdown", async () => {

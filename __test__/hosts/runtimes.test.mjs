@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { assistant, user } from "../support/entries.mjs";
 import { mainJob } from "../support/main-job.mjs";
 import { assertDialogsAreTheUsers, assertOnlyTheChosenRun } from "../support/chosen.mjs";
+import { DIALOGS, assertAsksOverDialog } from "../support/dialogs.mjs";
 import { assertLibraryWorks, project, succeeds, tarballs } from "../support/packed.mjs";
 import { setUp } from "../support/pi.mjs";
 import { startProvider } from "../support/provider.mjs";
@@ -22,6 +23,7 @@ async function assertPiWorks(t, command) {
   await assertNothingLeaks(t, { command, hook: "context", redactorFirst: true });
   await assertOnlyTheChosenRun(t, { command });
   await assertDialogsAreTheUsers(t, { command });
+  for (const kind of DIALOGS) await assertAsksOverDialog(t, kind, { command });
   return { side, pi };
 }
 

@@ -7,7 +7,8 @@ import { PATIENCE_MS } from "./wait.mjs";
 /** `mode` is one of pi's, or `extension` for the engine of `askSideQuestion`. */
 export async function openEngine(mode) {
   const session = { id: randomUUID(), file: null, piFolder: null };
-  const front = mode === "extension" ? { type: mode } : { type: "command", mode, session, keys: {}, prompts: [] };
+  const front =
+    mode === "extension" ? { type: mode } : { type: "command", mode, session, keys: {}, prompts: [], isPiped: false };
   const options = { agentDir: join(import.meta.dirname, "nowhere", "agent"), cwd: import.meta.dirname, front };
   const effects = [];
   let onEffects;
@@ -68,5 +69,6 @@ function facts({ model, auth = null, route, thinkingLevel = "off" }) {
     lastRequest: null,
     streaming: null,
     runningTools: [],
+    activity: { state: { type: "idle" }, turnSeconds: 0, hasQueuedMessages: false, utcOffsetMinutes: 0 },
   };
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { setUp } from "./pi.mjs";
 import { HOLD } from "./provider.mjs";
+import { ANSWERED } from "./terminal.mjs";
 
 export const QUESTION = "这个项目的 Docker 基镜像是哪个？";
 
@@ -23,7 +24,7 @@ export async function mainJob(t, options) {
   await terminal.sees("基镜像是");
   side.say("-alpine3.20`，见第一行。").end();
   await terminal.sees("基镜像是 node:22.11-alpine3.20，见第一行。");
-  await terminal.sees("not saved");
+  await terminal.sees(ANSWERED);
   terminal.press("q");
   await terminal.loses("基镜像");
   assert.equal(Object.keys(before).length, 1);

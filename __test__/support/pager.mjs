@@ -6,6 +6,7 @@ import { openEngine } from "./engine.mjs";
 const typeset = (latex, display) => renderLatex(latex, { display });
 
 const line = { text: "", isCompleting: false };
+const viewport = { hostRows: 2, dialog: [], isAsking: false, line, drawnLine: [], drawnCompletions: [] };
 
 export async function openPager(question = "q", modelId = "m1") {
   const engine = await openEngine("tui");
@@ -19,7 +20,7 @@ export async function openPager(question = "q", modelId = "m1") {
     /** A character, or a key by pi's name for it. */
     press(name) {
       const key = { data: name.length === 1 ? name : "", name, typed: null, binding: null };
-      engine.send({ type: "panel", input: { type: "key", key, line } });
+      engine.send({ type: "panel", input: { type: "key", key, line, hasDialog: false } });
     },
     submit: (text) => engine.send({ type: "panel", input: { type: "submit", text } }),
     showHyperlinks: () => engine.send({ type: "panel", input: { type: "theme", colors: {}, hyperlinks: true } }),
@@ -46,14 +47,18 @@ export async function openPager(question = "q", modelId = "m1") {
       return engine.next("release");
     },
     render: (width, rows) =>
-      (lines =
-        engine.render({ width, rows, line, drawnLine: [], drawnCompletions: [] }, visibleWidth, typeset).lines ??
-        lines),
+      (lines = engine.render({ ...viewport, width, rows }, visibleWidth, typeset).lines ?? lines),
   };
 }
 
-/** Every line of the answer, with its styles, in a terminal tall enough to show them all. */
-export const answerLines = (pager, width) => pager.render(width, 1_000_000).slice(1, -4);
+/** The question and every line of the answer, with their styles, in a terminal tall enough to show them all. */
+export const answerLines = (pager, width) => {
+  const lines = pager.render(width, 1_000_000).slice(1, -4);
+  return lines.toSpliced(
+    lines.findIndex((line) => !line.trim()),
+    1,
+  );
+};
 
 export async function rendered(markdown, width = 60) {
   const pager = await openPager();

@@ -20,7 +20,7 @@ export async function setUp(t, options = {}) {
   t.after(() => Promise.all(children.map((stop) => stop())));
   const provider = await startProvider(t, options);
   const home = scratch(t);
-  const [agent, cwd] = [join(home, ".pi", "agent"), options.inHome ? home : join(home, "project")];
+  const [agent, cwd] = [join(home, ".pi", "agent"), options.cwd ?? (options.inHome ? home : join(home, "project"))];
   const btwJson = join(home, ".pi", "piex-dev", "btw", "btw.json");
   const models = ["m1", "m2"].map((id) => ({ id, ...options.model }));
   const mock = { baseUrl: provider.baseUrl(api), api, apiKey: "sk-mock-0123456789", models, ...options.config };

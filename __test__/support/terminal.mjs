@@ -22,6 +22,9 @@ export const KEYS = {
   paste: (text) => `\x1b[200~${text}\x1b[201~`,
 };
 
+/** The panel's footer, once an answer has ended. */
+export const ANSWERED = "type to follow up";
+
 export class Terminal {
   /** Every byte that the program wrote. */
   output = "";

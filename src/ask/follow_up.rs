@@ -60,11 +60,15 @@ impl Planner {
         let attached = self.question.attachments.iter().filter(|attachment| !last.attachments.contains(attachment));
         let added = match last.prompt.prefix {
             Some(_) => prompt::message(
-                prompt::supplement(&update),
+                prompt::supplement(&update) + &self.now(),
                 attached,
                 &prompt::aside(&self.question.text, self.can_read),
             ),
-            None => prompt::message(prompt::conversation(&update), attached, &prompt::question(&self.question.text)),
+            None => prompt::message(
+                prompt::conversation(&update) + &self.now(),
+                attached,
+                &prompt::question(&self.question.text),
+            ),
         };
         let added_tokens = window::size_of_parts(&added).tokens();
         let cached = if lesson.repeating_fails { 0 } else { self.cached_tokens(last, repeated_tokens) };

@@ -26,6 +26,7 @@ pub use follow_up::Continuation;
 pub use lessons::Lessons;
 use plan::Planner;
 pub use plan::{Background, Session};
+pub use prompt::message as with_attachments;
 use rounds::Asking;
 pub use target::{Auth, Target};
 use transport::Transport;

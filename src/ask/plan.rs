@@ -33,6 +33,8 @@ pub struct Session {
     pub mode: Mode,
     /// What the first request is told of the project and of the past.
     pub briefing: String,
+    /// The time, and what the agent is doing.
+    pub now: String,
     pub main: MainRequests,
     /// Changes when other extensions' hooks start to hide other text. Nothing of an earlier one is sent again.
     pub generation: u64,
@@ -149,7 +151,8 @@ impl Planner {
     fn after_prefix(&self, session: &Session, prefix: Prefix) -> Plan {
         let mut shown = Shown::default();
         let supplement = session.conversation.supplement(prefix.end, &session.query, prefix.room, &mut shown);
-        let before = prompt::supplement(&supplement) + &prompt::briefing(&session.briefing) + &self.thread();
+        let before =
+            prompt::supplement(&supplement) + &prompt::briefing(&session.briefing) + &self.thread() + &self.now();
         let message =
             prompt::message(before, &self.question.attachments, &prompt::aside(&self.question.text, self.can_read));
         let chars = session.conversation.current_size().chars;
@@ -171,7 +174,7 @@ impl Planner {
     }
 
     fn prompt_with(&self, context: &str, briefing: &str) -> Prompt {
-        let before = prompt::conversation(context) + &prompt::briefing(briefing) + &self.thread();
+        let before = prompt::conversation(context) + &prompt::briefing(briefing) + &self.thread() + &self.now();
         let message = prompt::message(before, &self.question.attachments, &prompt::question(&self.question.text));
         Prompt {
             system: prompt::system(!self.tools.is_empty()),
@@ -184,6 +187,13 @@ impl Planner {
     fn thread(&self) -> String {
         let room = window::prompt_room(self.target.model.context_window);
         prompt::thread(&self.question.history, Size::limit(THREAD_CHARS, room / 3))
+    }
+
+    pub(super) fn now(&self) -> String {
+        match self.background.as_ref() {
+            Background::Given(_) => String::new(),
+            Background::Session(session) => prompt::now(&session.now),
+        }
     }
 
     pub fn total(&self) -> usize {

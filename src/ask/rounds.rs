@@ -221,7 +221,7 @@ impl<'a> Asking<'a> {
             left = left - Size::of(&findings.text);
             found.push(Found { tool: lookup.tool.into(), input: lookup.input.clone(), text: findings.text });
             lookup.sources = findings.sources;
-            lookup.refusal = findings.refusal.map(|refusal| refusal.to_string());
+            lookup.refusal = findings.refusal;
             self.sender.report(Progress::LookedUp(lookup.clone()));
             self.looked_at.push(lookup);
         }

@@ -42,6 +42,17 @@ pub fn one_line(text: &str, max: usize) -> String {
     printable(&line).into_owned()
 }
 
+/// Where pi puts the terminal's cursor, and so an input method's window.
+pub const CURSOR_MARKER: &str = "\x1b_pi:c\x07";
+
+/// The text of a line that pi has drawn, without the frame around it. None for a blank line or a rule.
+pub fn words_on_screen(line: &str) -> Option<String> {
+    let is_frame = |c: char| c.is_whitespace() || ('\u{2500}'..='\u{257f}').contains(&c);
+    let plain = anstream::adapter::strip_str(line).to_string();
+    let words = plain.trim_matches(is_frame);
+    (!words.is_empty()).then(|| words.into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

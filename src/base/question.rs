@@ -10,6 +10,8 @@ use crate::base::size::Size;
 
 /// Room for a pasted log or a source file.
 const MAX_QUESTION_CHARS: usize = 100_000;
+const PIPED: &str = "piped input";
+const IMAGE: &str = "image";
 
 /// How much of the main conversation goes with a question.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr)]
@@ -52,10 +54,14 @@ impl Attachment {
     /// What pi had joined to the prompt: piped text and `@file` arguments, and images.
     pub fn from_prompt(parts: Vec<Part>) -> Vec<Self> {
         let attachment = |(index, part)| {
-            let name = if matches!(part, Part::Text { .. }) { "piped input".into() } else { format!("image {index}") };
+            let name = if matches!(part, Part::Text { .. }) { PIPED.into() } else { format!("{IMAGE} {index}") };
             Self { name, content: Arc::new(part) }
         };
         parts.into_iter().enumerate().filter(|(_, part)| *part != Part::text("")).map(attachment).collect()
+    }
+
+    pub fn is_from_prompt(&self) -> bool {
+        self.name == PIPED || self.name.strip_prefix(IMAGE).is_some_and(|rest| rest.trim().parse::<usize>().is_ok())
     }
 }
 

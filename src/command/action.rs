@@ -4,6 +4,9 @@ use super::flags::{self, Flagged};
 use super::spelling::{self, SLASHES};
 use crate::base::failure::{Failure, Result};
 
+/// A name of this many letters may have a second slip in it.
+const LETTERS_A_SLIP: usize = 7;
+
 /// An action as the help and the completions list it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Listing {
@@ -56,9 +59,14 @@ pub fn parse<'a>(line: &'a str, actions: &[Listing]) -> Result<Line<'a>> {
     let names = actions.iter().map(|action| action.name);
     let nearest = names.min_by_key(|known| strsim::osa_distance(known, &name)).unwrap_or_default();
     let is_one_word = arguments.is_ascii() && !arguments.contains(char::is_whitespace) && !arguments.ends_with('?');
-    if arguments.is_empty() || is_one_word && strsim::osa_distance(&name, nearest) == 1 {
-        let message = format!("/{name} is not an action here; the nearest is /{nearest}. Nothing was sent.");
-        return Err(Failure::invalid(message));
+    let is_typo = strsim::osa_distance(&name, nearest) <= 1 + name.len() / LETTERS_A_SLIP;
+    if arguments.is_empty() || is_one_word && is_typo {
+        let advice = if is_typo {
+            format!("the nearest is /{nearest}")
+        } else {
+            "pi's commands work once Esc has closed the panel".into()
+        };
+        return Err(Failure::invalid(format!("/{name} is not an action here; {advice}. Nothing was sent.")));
     }
     // A sentence about a folder, such as "/tmp is full, why?".
     question()
@@ -117,7 +125,7 @@ mod tests {
     fn a_slip_is_named_and_asks_nothing() {
         for (line, words) in [
             ("/cpy 2", "nearest is /copy"),
-            ("/quit", "not an action"),
+            ("/quit", "not an action here; pi's commands"),
             ("/sent x", "The action is /sent"),
             ("/find", "/find text"),
         ] {

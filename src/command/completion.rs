@@ -11,7 +11,7 @@ const MAX_SUGGESTIONS: usize = 50;
 /// `models` is called only where a model's name belongs, because listing them takes pi some time.
 pub fn complete(typed: &str, models: impl FnOnce() -> Vec<String>) -> Vec<String> {
     let Some((word, start)) = typed.split_once(' ') else {
-        let words = SETTINGS.iter().map(|(word, _)| *word).chain(["hooks", "clear", "help"]).chain(FLAGS);
+        let words = SETTINGS.iter().map(|(word, _)| *word).chain(["hooks", "cancel", "clear", "help"]).chain(FLAGS);
         return words
             .filter(|word| !typed.is_empty() && word.starts_with(typed) && *word != typed)
             .map(Into::into)

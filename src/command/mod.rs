@@ -23,6 +23,8 @@ pub enum Command {
     Open,
     Help,
     Clear,
+    /// Stop every answer that is on its way.
+    Cancel,
     /// Choose the extensions that see side questions.
     Hooks,
     Ask(Flagged),
@@ -45,6 +47,7 @@ pub fn parse(arguments: &str) -> Result<Command> {
     match (first.as_str(), rest) {
         ("" | "--", "") => return Ok(Command::Open),
         ("clear", "") => return Ok(Command::Clear),
+        ("cancel", "") => return Ok(Command::Cancel),
         ("hooks", "") => return Ok(Command::Hooks),
         (word, "") if HELP_WORDS.contains(&word) => return Ok(Command::Help),
         _ => {}

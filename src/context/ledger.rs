@@ -172,7 +172,12 @@ fn failures(outline: &Outline) -> Vec<Fact> {
         if !matches!(item.outcome, Outcome::Failed | Outcome::Cancelled) || !listed.insert(&command.text) {
             continue;
         }
+        let is_same = |other: &&Item| other.subject().is_some_and(|subject| subject.text == command.text);
+        let runs = outline.items.iter().filter(is_same).filter(|other| other.kind() == item.kind());
+        let count = runs.filter(|run| run.outcome == Outcome::Failed).count();
+        let repeated = format!(", failed {count} times");
         let notes = [
+            (count > 1, repeated.as_str()),
             (item.kind() == Kind::Shell, ", run by the user"),
             (item.outcome == Outcome::Cancelled, ", cancelled"),
             (passed.contains(&command.text), ", passed later"),

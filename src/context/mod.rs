@@ -9,6 +9,7 @@ mod entry;
 mod heading;
 mod in_flight;
 mod index;
+mod latest;
 mod ledger;
 mod lookup;
 mod matching;

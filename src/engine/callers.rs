@@ -5,7 +5,7 @@ use super::requests::{News, RequestId};
 use super::{FrontEnd, Step};
 use crate::ask::Progress;
 use crate::base::question::Question;
-use crate::host::launch::Asked;
+use crate::host::Asked;
 use crate::thread::Overrides;
 
 pub struct Callers;

@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use super::ListModels;
-use crate::base::failure::Result;
+use crate::base::failure::{Failure, Result};
 use crate::command::flags::Flagged;
 use crate::command::{self, Command};
 use crate::host::models;
@@ -13,6 +13,8 @@ use crate::thread::{Threads, Turn};
 use crate::ui::report::{Output, Reporter};
 
 pub const CLEARED: &str = "Side threads cleared.";
+pub const NOTHING_TO_CANCEL: &str = "No side question is running.";
+const NOTHING_TO_CONTINUE: &str = "This session has no side thread to continue, so nothing was sent. Threads outlast pi only with \"history\": true in btw.json.";
 
 /// What the words after `/btw` mean, with any model in them by its whole name. It is never `SaveModelOrAsk`.
 pub fn resolve(arguments: &str, list_models: ListModels) -> Result<Command> {
@@ -35,6 +37,17 @@ pub fn resolve_flags(flagged: Flagged, list_models: ListModels) -> Result<Flagge
 
 pub fn whole_name(typed: &str, list_models: ListModels) -> Result<String> {
     Ok(models::find(typed, &list_models().models)?.name.clone())
+}
+
+/// Makes the thread current that the words after `/btw` are for: a new one, or with `--continue` the latest.
+pub fn choose_thread(threads: &mut Threads, flagged: &Flagged) -> Result<()> {
+    if flagged.continues {
+        let latest = threads.iter().rposition(|thread| !thread.turns.is_empty());
+        threads.select(latest.ok_or_else(|| Failure::invalid(NOTHING_TO_CONTINUE))?);
+    } else {
+        threads.start_thread();
+    }
+    Ok(())
 }
 
 /// Queues the question, if there is one, in the current thread. The resolved flags hold for that thread from now on.

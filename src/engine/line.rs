@@ -15,6 +15,7 @@ use crate::base::failure::{Code, Failure, Result};
 use crate::base::message::Part;
 use crate::base::model::ModelName;
 use crate::host::facts::Facts;
+use crate::host::fork::Fork;
 use crate::host::hooks::{self, Candidate, Changes, Enabled, GateOutcome, Typed};
 use crate::host::through_pi::{StreamEvent, StreamRequest};
 use crate::host::{Host, Reply};
@@ -42,6 +43,7 @@ pub enum HostCall {
         message: String,
         timeout_ms: u32,
     },
+    Fork(Fork),
     /// It has no reply.
     EnableHooks {
         enabled: Vec<Enabled>,
@@ -89,6 +91,7 @@ pub enum HostReply {
     WarmUp,
     LoadImage(Option<Part>),
     Confirm(bool),
+    Fork(String),
     InputHook(Option<Typed>),
     AgentStartHook,
     MessageEndHooks(#[cfg_attr(test, ts(type = "unknown[]"))] Vec<Value>),
@@ -189,6 +192,10 @@ impl Host for Line {
     fn confirm(&self, title: &str, message: &str, patience: Duration) -> Reply<bool> {
         let timeout_ms = patience.as_millis() as u32;
         self.ask(HostCall::Confirm { title: title.into(), message: message.into(), timeout_ms }, reply!(Confirm))
+    }
+
+    fn fork(&self, fork: Fork) -> Reply<String> {
+        self.ask(HostCall::Fork(fork), reply!(Fork))
     }
 
     fn enable_hooks(&self, enabled: Vec<Enabled>) {

@@ -7,6 +7,7 @@
 mod callers;
 mod commands;
 mod line;
+mod live;
 mod mailbox;
 mod panel;
 mod plain;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::live::Live;
 use super::mailbox::{Mailbox, Wake};
 use super::panel::listings;
 use super::protocol::{CommandOptions, Effect, Input, Ticket};
@@ -13,16 +14,15 @@ use crate::base::failure::{Failure, Result};
 use crate::base::question::Attachment;
 use crate::command::Command;
 use crate::command::last_prompt::is_last_prompt;
-use crate::host::facts::MainState;
+use crate::command::spelling::arguments_of;
+use crate::host::now::MainState;
 use crate::settings::{Key, Store};
 use crate::thread::TurnId;
 use crate::ui::help;
-use crate::ui::pager::Binding;
 use crate::ui::report::{Output, PiMode, Reporter};
 
 pub struct Plain {
     mode: PiMode,
-    keys: HashMap<Binding, String>,
     store: Store,
     turns: Turns,
     /// The command that waits for each turn.
@@ -32,6 +32,9 @@ pub struct Plain {
     /// The `/btw hooks` that is under way.
     reviewing: Option<Ticket>,
     print_run: PrintRun,
+    /// What is piped in goes with the first prompt, which is yet to come.
+    expects_piped_text: bool,
+    live: Option<Live>,
 }
 
 struct Waiting {
@@ -51,25 +54,36 @@ struct PrintRun {
 }
 
 impl Plain {
-    pub fn new(CommandOptions { mode, session, keys, prompts }: CommandOptions, store: Store, wake: &Wake) -> Self {
+    pub fn new(
+        CommandOptions { mode, session, prompts, is_piped, .. }: CommandOptions,
+        store: Store,
+        wake: &Wake,
+    ) -> Self {
         Self {
             mode,
-            keys,
             turns: Turns::new(session, false, store.clone(), wake),
             store,
             waiting: HashMap::new(),
             finished: Mailbox::new(wake),
             reviewing: None,
+            expects_piped_text: is_piped
+                && mode != PiMode::Rpc
+                && prompts.first().is_some_and(|prompt| arguments_of(prompt).is_some()),
+            live: (mode == PiMode::Rpc).then(|| Live::new(wake)),
             print_run: PrintRun { prompts, asked: Vec::new(), has_agent_run: false },
         }
     }
 
     fn run(&mut self, ticket: Ticket, arguments: &str, attachments: Vec<Attachment>, step: &mut Step) -> Result<()> {
         let (store, reporter) = (self.store.clone(), self.reporter());
+        let is_pipe_empty = std::mem::take(&mut self.expects_piped_text) && attachments.is_empty();
         match commands::resolve(arguments, step.list_models)? {
             Command::Ask(flagged) | Command::SaveModelOrAsk(_, flagged) => {
+                if is_pipe_empty {
+                    step.output(reporter.warning("The pipe into pi was empty, so the question goes without it."));
+                }
                 let threads = self.turns.threads_mut();
-                threads.start_thread();
+                commands::choose_thread(threads, &flagged)?;
                 if let Some(turn) = commands::ask(threads, flagged, step.now) {
                     turn.attachments = attachments;
                     self.waiting.insert(turn.id, Waiting { ticket, reporter: Some(reporter) });
@@ -78,16 +92,16 @@ impl Plain {
             Command::Open if self.mode == PiMode::Rpc => step.effects.push(Effect::AskUser { ticket }),
             Command::Open => return Err(Failure::invalid("Add a question: /btw <question>")),
             Command::Help => {
-                let keys = self.keys.clone();
                 self.finish_after(ticket, move || {
                     store.read();
-                    Ok(reporter.message(&help::text(&keys, &listings(), &store)))
+                    Ok(reporter.message(&help::without_panel(&listings(), &store)))
                 });
             }
             Command::Clear => {
                 let delete = self.turns.clear();
                 self.finish_after(ticket, move || delete().map(|()| reporter.message(commands::CLEARED)));
             }
+            Command::Cancel => self.cancel(ticket, step),
             Command::Hooks => {
                 if let Some(earlier) = self.reviewing.replace(ticket) {
                     self.finish(earlier, Ok(Vec::new()), step);
@@ -107,6 +121,22 @@ impl Plain {
             }
         }
         Ok(())
+    }
+
+    fn cancel(&mut self, ticket: Ticket, step: &mut Step) {
+        let was_running = self.turns.threads_mut().stop_all();
+        self.show_progress(step);
+        for reporter in self.waiting.values_mut().filter_map(|waiting| waiting.reporter.take()) {
+            step.output(reporter.cancelled());
+        }
+        let said = if was_running { Vec::new() } else { self.reporter().message(commands::NOTHING_TO_CANCEL) };
+        self.finish(ticket, Ok(said), step);
+    }
+
+    fn show_progress(&mut self, step: &mut Step) {
+        if let Some(live) = &mut self.live {
+            step.output(live.update(self.turns.threads(), step.now));
+        }
     }
 
     fn finish_after(&self, ticket: Ticket, work: impl FnOnce() -> Result<Vec<Output>> + Send + 'static) {
@@ -136,7 +166,10 @@ impl FrontEnd for Plain {
                     self.finish(ticket, Err(failure), step);
                 }
             }
-            Input::Main { state } => self.print_run.has_agent_run = state != MainState::Idle,
+            Input::Main { state } => {
+                self.print_run.has_agent_run = state != MainState::Idle;
+                self.turns.save_postponed();
+            }
             Input::End {} => {
                 self.print_run.asked.clear();
                 self.turns.end_session(step.requests);
@@ -158,16 +191,16 @@ impl FrontEnd for Plain {
             }
             return;
         }
-        if let Some(Waiting { reporter, .. }) = self.waiting.get_mut(&id) {
-            let outputs = match &news {
-                News::Progress(progress) => reporter.as_mut().map(|reporter| reporter.progress(progress)),
-                News::Ended(Ok(answer)) => reporter.take().map(|reporter| reporter.answered(answer.clone())),
-                News::Ended(Err(failure)) => reporter.take().map(|reporter| reporter.failed(failure)),
-                News::ShowList(..) => None,
-            };
-            step.output(outputs.unwrap_or_default());
-        }
+        let outputs = self.waiting.get_mut(&id).and_then(|Waiting { reporter, .. }| match &news {
+            News::Progress(progress) => reporter.as_mut().map(|reporter| reporter.progress(progress)),
+            News::Ended(Ok(answer)) => reporter.take().map(|reporter| reporter.answered(answer.clone())),
+            News::Ended(Err(failure)) => reporter.take().map(|reporter| reporter.failed(failure)),
+            News::ShowList(..) => None,
+        });
         self.turns.hear(id, news, step.now);
+        // A host never shows an answer twice: it has left the widget by the time that it is reported.
+        self.show_progress(step);
+        step.output(outputs.unwrap_or_default());
     }
 
     fn catch_up(&mut self, step: &mut Step) {
@@ -188,6 +221,7 @@ impl FrontEnd for Plain {
                 Event::Ended => step.effects.push(Effect::Ended),
             }
         }
+        self.show_progress(step);
         for (ticket, outcome) in self.finished.take() {
             self.finish(ticket, outcome, step);
         }

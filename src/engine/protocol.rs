@@ -14,7 +14,7 @@ use crate::ask::Answer;
 use crate::base::failure::Failure;
 use crate::base::message::Part;
 use crate::base::question::{Exchange, Mode};
-use crate::host::facts::MainState;
+use crate::host::now::MainState;
 use crate::ui::pager::{Binding, PanelEffect, PanelInput};
 use crate::ui::report::{Output, PiMode};
 
@@ -51,6 +51,8 @@ pub struct CommandOptions {
     pub keys: HashMap<Binding, String>,
     /// The prompts on pi's command line.
     pub prompts: Vec<String>,
+    /// pi's standard input is a pipe.
+    pub is_piped: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]

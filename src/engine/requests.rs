@@ -14,9 +14,8 @@ use crate::ask::{Answer, Progress};
 use crate::base::failure::Result;
 use crate::base::runtime::{self, Task};
 use crate::context::Conversation;
-use crate::host::Shared;
 use crate::host::hooks::Candidate;
-use crate::host::launch::{self, Asked};
+use crate::host::{Asked, Shared, launch};
 use crate::thread::Overrides;
 
 /// The front end chooses it: a turn's id, or a ticket. Neither is ever zero.
@@ -26,6 +25,10 @@ pub type RequestId = u32;
 const PREPARATION: RequestId = 0;
 /// The request of `/btw hooks`. Its answer is what to tell the user.
 pub const HOOKS_REVIEW: RequestId = RequestId::MAX;
+/// The request of `/fork`. Its answer is the new session's file.
+pub const FORK: RequestId = RequestId::MAX - 1;
+/// The request that drafts a message for `/tell`.
+pub const DRAFT: RequestId = RequestId::MAX - 2;
 /// While a question is typed, the connection is touched this often: pi's pool drops one that is idle for 4 s.
 const PREPARE_INTERVAL: Duration = Duration::from_secs(3);
 
@@ -86,12 +89,18 @@ impl Requests {
     }
 
     pub fn review_hooks(&mut self, is_in_panel: bool) {
-        self.cancel(HOOKS_REVIEW);
-        let line = self.line(HOOKS_REVIEW);
-        let work = launch::review_hooks(line.clone(), self.shared.clone(), is_in_panel);
-        let end =
-            move |said: Result<String>| line.tell(News::Ended(said.map(|text| Answer { text, ..Answer::default() })));
-        self.add(HOOKS_REVIEW, runtime::start(work, end));
+        self.start_errand(
+            HOOKS_REVIEW,
+            launch::review_hooks(self.line(HOOKS_REVIEW), self.shared.clone(), is_in_panel),
+        );
+    }
+
+    pub fn fork(&mut self, asked: Asked, last_answer: String) {
+        self.start_errand(FORK, launch::fork(self.line(FORK), self.shared.clone(), asked, last_answer));
+    }
+
+    pub fn is_running(&self, id: RequestId) -> bool {
+        self.running.contains_key(&id)
     }
 
     /// A question is being typed in a thread with these overrides.
@@ -175,6 +184,14 @@ impl Requests {
             address: self.mailbox.address(),
             is_preparing: [PREPARATION, HOOKS_REVIEW].contains(&request),
         })
+    }
+
+    /// Starts work that asks no model. It ends with an answer that has only a text.
+    fn start_errand(&mut self, id: RequestId, work: impl Future<Output = Result<String>> + Send + 'static) {
+        self.cancel(id);
+        let line = self.line(id);
+        let as_answer = |text| Answer { text, ..Answer::default() };
+        self.add(id, runtime::start(work, move |outcome| line.tell(News::Ended(outcome.map(as_answer)))));
     }
 
     fn add(&mut self, id: RequestId, task: Task) {

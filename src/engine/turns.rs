@@ -1,6 +1,7 @@
 //! A session's threads at work. A queued turn gets a request when its time comes, a stopped one loses it, and an
 //! ended one is saved if the user has asked for that.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use super::mailbox::{Mailbox, Wake};
@@ -9,15 +10,17 @@ use super::requests::{News, Requests};
 use crate::ask::Progress;
 use crate::base::failure::{Code, Failure, Result};
 use crate::base::runtime;
-use crate::host::launch::Asked;
+use crate::host::Asked;
 use crate::settings::Store;
 use crate::thread::history::{History, SavedThread};
-use crate::thread::{Thread, Threads, Turn, TurnId, shelf};
+use crate::thread::{State, Thread, Threads, Turn, TurnId, shelf};
 
 pub struct Turns {
     threads: Threads,
-    /// The turns that have a request.
-    running: Vec<TurnId>,
+    /// The turns that were queued or running at the last look.
+    open: BTreeSet<TurnId>,
+    /// Turns to save once the session can be resumed, which it cannot until pi has written its file.
+    postponed: Vec<TurnId>,
     is_in_panel: bool,
     store: Store,
     pub session: SessionFacts,
@@ -28,9 +31,16 @@ pub struct Turns {
 
 enum FromDisk {
     Restored(Result<Vec<Thread>>),
-    /// True if the turn was written, and false if `history` is off.
-    Saved(TurnId, Result<bool>),
+    Saved(TurnId, Result<Saving>),
     AllSaved,
+}
+
+#[derive(Clone, PartialEq)]
+enum Saving {
+    Done,
+    /// `history` is off, or the turn is forgotten.
+    Unwanted,
+    Postponed,
 }
 
 /// What the front end has to pass on.
@@ -56,7 +66,7 @@ impl Turns {
         };
         mailbox.post_after(restore, FromDisk::Restored);
         let threads = shelved.unwrap_or_default();
-        Self { threads, running: Vec::new(), is_in_panel, store, session, history, mailbox }
+        Self { threads, open: BTreeSet::new(), postponed: Vec::new(), is_in_panel, store, session, history, mailbox }
     }
 
     pub fn threads(&self) -> &Threads {
@@ -99,9 +109,8 @@ impl Turns {
     }
 
     pub fn end_session(&mut self, requests: &mut Requests) {
-        for turn in self.threads.all_turns_mut() {
-            turn.stop();
-        }
+        self.threads.stop_all();
+        self.save_postponed();
         self.wind_up_ended(requests);
         shelf::put(&self.session.id, std::mem::take(&mut self.threads));
         self.mailbox.post_after(|| Ok(()), |_| FromDisk::AllSaved);
@@ -109,20 +118,9 @@ impl Turns {
 
     fn start(&mut self, id: TurnId, requests: &mut Requests, now: Instant) {
         let Some(thread) = self.threads.thread_of(id) else { return };
-        let earlier = thread.before_question_of(id);
-        let restored = earlier.iter().filter(|turn| turn.is_restored && turn.has_text());
-        let asked = Asked {
-            restored: restored.map(|turn| turn.question.clone()).collect(),
-            earlier_attachments: earlier.iter().flat_map(|turn| turn.attachments.clone()).collect(),
-            question: thread.question_of(id).unwrap_or_default(),
-            overrides: thread.overrides.clone(),
-            may_attach: true,
-            is_in_panel: self.is_in_panel,
-            session_id: Some(thread.session_id.clone()),
-            continuation: thread.continuation.clone(),
-        };
-        requests.start(id, asked);
-        self.running.push(id);
+        let question = thread.question_of(id).unwrap_or_default();
+        let asked = Asked::after(thread, thread.before_question_of(id), question, self.is_in_panel);
+        requests.start(id, Asked { may_attach: true, ..asked });
         if let Some(turn) = self.threads.turn_mut(id) {
             turn.start(now);
         }
@@ -130,10 +128,19 @@ impl Turns {
 
     /// Cancels and saves the turns that have ended, were stopped, or are forgotten.
     fn wind_up_ended(&mut self, requests: &mut Requests) {
-        let has_ended = |id: &mut TurnId| !self.threads.turn(*id).is_some_and(Turn::is_running);
-        let ended: Vec<TurnId> = self.running.extract_if(.., has_ended).collect();
+        let is_open = |turn: &Turn| turn.is_running() || turn.state == State::Queued;
+        self.open.extend(self.threads.all_turns().filter(|turn| is_open(turn)).map(|turn| turn.id));
+        let ended: Vec<TurnId> = self.open.extract_if(.., |&id| !self.threads.turn(id).is_some_and(is_open)).collect();
         for id in ended {
             requests.cancel(id);
+            self.save_postponed();
+            self.save(id);
+        }
+    }
+
+    /// pi may have written the session's file since.
+    pub fn save_postponed(&mut self) {
+        for id in std::mem::take(&mut self.postponed) {
             self.save(id);
         }
     }
@@ -141,10 +148,11 @@ impl Turns {
     fn save(&self, id: TurnId) {
         let turn = self.threads.thread_of(id).zip(self.threads.turn(id));
         let record = turn.map(|(thread, turn)| SavedThread::of(thread, turn));
-        let (store, history) = (self.store.clone(), self.history.clone());
-        let save = move || match history.zip(record) {
-            Some((history, record)) if store.read().history => history.add(record).map(|()| true).map_err(of_history),
-            _ => Ok(false),
+        let (store, history, session_file) = (self.store.clone(), self.history.clone(), self.session.file.clone());
+        let save = move || match history.zip(record).filter(|_| store.read().history) {
+            None => Ok(Saving::Unwanted),
+            Some(_) if !session_file.is_some_and(|file| file.exists()) => Ok(Saving::Postponed),
+            Some((history, record)) => history.add(record).map(|()| Saving::Done).map_err(of_history),
         };
         self.mailbox.post_after(save, move |outcome| FromDisk::Saved(id, outcome));
     }
@@ -159,8 +167,9 @@ impl Turns {
             }
             FromDisk::Restored(Err(failure)) => Event::Ready(Some(failure)),
             FromDisk::Saved(id, outcome) => {
+                self.postponed.extend((outcome == Ok(Saving::Postponed)).then_some(id));
                 if let Some(turn) = self.threads.turn_mut(id) {
-                    turn.is_saved = outcome == Ok(true);
+                    turn.is_saved = outcome == Ok(Saving::Done);
                     turn.warnings.extend(outcome.clone().err().map(|failure| failure.message));
                 }
                 Event::Settled(id, outcome.err())

@@ -70,7 +70,7 @@ mod tests {
     use serde_json::json;
 
     use crate::base::question::Question;
-    use crate::host::launch::Asked;
+    use crate::host::Asked;
     use crate::host::scripted::Scripted;
     use crate::thread::Overrides;
 

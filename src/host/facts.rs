@@ -7,11 +7,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::hooks::Extension;
+use super::now::Activity;
 use super::route::RouteFacts;
 use crate::ask::Auth;
 use crate::ask::choice::LastRequest;
 use crate::base::model::{Model, ThinkingLevel};
-use crate::base::printable::one_line;
 use crate::context::{Conversation, Entry};
 
 #[derive(Deserialize)]
@@ -41,6 +41,7 @@ pub struct Facts {
     #[cfg_attr(test, ts(type = "PiMessage | null"))]
     pub streaming: Option<Value>,
     pub running_tools: Vec<RunningTool>,
+    pub activity: Activity,
     /// The branch at the same moment. The engine adds it, since it is read apart from the rest.
     #[serde(skip)]
     pub conversation: Conversation,
@@ -68,7 +69,10 @@ pub struct RunningTool {
     pub input: Value,
     pub output: String,
     pub running_seconds: f64,
-    pub silent_seconds: f64,
+    /// Null until it has reported anything, which a shell does as it starts.
+    pub silent_seconds: Option<f64>,
+    /// It has ended, and its result waits for the calls beside it.
+    pub has_ended: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -98,35 +102,6 @@ impl PiVersion {
     }
 }
 
-/// What the main agent is doing.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(tag = "type", rename_all = "camelCase", deny_unknown_fields)]
-pub enum MainState {
-    /// It has not run since pi started.
-    #[default]
-    Idle,
-    Working,
-    Running {
-        tool: String,
-    },
-    /// Its request failed, and pi waits to send it again.
-    Retrying,
-    Finished,
-}
-
-impl MainState {
-    pub fn label(&self) -> String {
-        match self {
-            Self::Idle => "idle".into(),
-            Self::Working => "working".into(),
-            Self::Running { tool } => format!("running {}", one_line(tool, 32)),
-            Self::Retrying => "retrying".into(),
-            Self::Finished => "finished".into(),
-        }
-    }
-}
-
 impl Facts {
     /// The reply so far. Of its thinking, only the time is told.
     pub fn streaming_entry(&self) -> Option<Entry> {
@@ -143,11 +118,15 @@ impl Facts {
 }
 
 impl RunningTool {
-    /// The entry that it will become.
-    pub fn as_entry(&self) -> Entry {
-        let Self { call_id, name, output, running_seconds, silent_seconds, .. } = self;
-        let content =
-            format!("{}\n(started {running_seconds:.0} s ago; no output for {silent_seconds:.0} s)", output.trim_end());
+    /// The entry that it will become. `is_asking` says that a dialog waits for the user.
+    pub fn as_entry(&self, is_asking: bool) -> Entry {
+        let Self { call_id, name, output, running_seconds: running, .. } = self;
+        let timing = match self.silent_seconds {
+            _ if self.has_ended => "has ended".into(),
+            None if is_asking => format!("made {running:.0} s ago; it waits for the user's answer to a dialog"),
+            silent => format!("started {running:.0} s ago; no output for {:.0} s", silent.unwrap_or(*running)),
+        };
+        let content = format!("{}\n({timing})", output.trim_end());
         entry_of(&json!({ "role": "toolResult", "toolCallId": call_id, "toolName": name, "content": content }))
     }
 }

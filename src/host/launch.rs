@@ -1,21 +1,23 @@
 //! The background task of a request: from pi's facts to a job for [`ask`], by way of other extensions' hooks.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use reqwest::Url;
 
 use super::answerer::{self, EarlyFacts};
 use super::facts::{Facts, FoundModel};
+use super::fork::Fork;
 use super::hooks::consent::{self, Reach};
 use super::hooks::{self, Enabled, Hook, Hooks, Loaded, Material};
 use super::through_pi::ThroughPi;
-use super::{Host, Shared, attach, route};
+use super::{Asked, Host, Shared, attach, route};
 use crate::ask::choice::MainRequests;
 use crate::ask::transport::Transport;
-use crate::ask::{self, Answer, Background, Continuation, Job, Progress, Session, Target, Transports};
+use crate::ask::{self, Answer, Background, Job, Progress, Session, Target, Transports};
 use crate::base::failure::{Failure, Result};
 use crate::base::model::ModelName;
-use crate::base::question::{Attachment, Mode, Question};
+use crate::base::question::{Mode, Question};
 use crate::base::runtime::{after_earlier_work, blocking};
 use crate::context::Query;
 use crate::http::{self, Direct};
@@ -34,23 +36,6 @@ const PAST_OUT_OF_REACH: &str = "--past needs look-ups and saved sessions, so on
 const INSTRUCTIONS_WITHHELD: &str =
     "(The project's instructions are not shown: an extension may change them, and the agent has not been run yet.)";
 
-/// A question as a thread or an extension asks it.
-#[derive(Default)]
-pub struct Asked {
-    pub question: Question,
-    pub overrides: Overrides,
-    /// Only a question that the user typed attaches what it names. An extension's may quote any text.
-    pub may_attach: bool,
-    /// The thread's questions from before a restart, whose attachments were not saved.
-    pub restored: Vec<String>,
-    /// Those of the question's attachments that came with earlier questions.
-    pub earlier_attachments: Vec<Attachment>,
-    pub is_in_panel: bool,
-    pub continuation: Option<Arc<Continuation>>,
-    /// The thread's. A question with no thread gets one of its own.
-    pub session_id: Option<String>,
-}
-
 pub fn answer(host: Arc<dyn Host>, shared: Shared, asked: Asked) -> impl Future<Output = Result<Answer>> {
     let launch = Launch::start(host, shared, asked.overrides.clone());
     async move { launch.await?.answer(asked).await }
@@ -60,6 +45,16 @@ pub fn answer(host: Arc<dyn Host>, shared: Shared, asked: Asked) -> impl Future<
 pub fn prepare(host: Arc<dyn Host>, shared: Shared, overrides: Overrides) -> impl Future<Output = Result<()>> {
     let launch = Launch::start(host, shared, overrides);
     async move { launch.await?.prepare().await }
+}
+
+/// `/fork`. pi would store a prompt as the hooks leave it, so the thread passes them too. Gives the session's file.
+pub async fn fork(host: Arc<dyn Host>, shared: Shared, mut asked: Asked, last_answer: String) -> Result<String> {
+    let launch = Launch::start(host, shared, Overrides::default()).await?;
+    let (_, hooks) = launch.choose_hooks(asked.is_in_panel).await?;
+    launch.attach(&mut asked, hooks.clone()).await?;
+    let material = Material { question: asked.question, ..Material::default() };
+    let filtered = launch.shared.filtered.lock().await.filter(&hooks, material).await?;
+    launch.host.fork(Fork::of(filtered.question, last_answer)).await
 }
 
 /// `/btw hooks`. Gives what to tell the user.
@@ -119,37 +114,18 @@ impl Launch {
         }
     }
 
-    async fn answer(
-        mut self,
-        Asked {
-            mut question,
-            may_attach,
-            is_in_panel,
-            continuation,
-            session_id,
-            overrides,
-            restored,
-            earlier_attachments,
-        }: Asked,
-    ) -> Result<Answer> {
-        question.check()?;
-        for earlier in &mut question.history {
+    async fn answer(mut self, mut asked: Asked) -> Result<Answer> {
+        asked.question.check()?;
+        for earlier in &mut asked.question.history {
             if earlier.leaf.as_ref().is_some_and(|leaf| !self.facts.conversation.contains(leaf)) {
                 earlier.answer.extend(["\n\n", OTHER_BRANCH]);
             }
         }
-        let enabled = self.choose_hooks(is_in_panel).await?;
-        let hooks = Arc::new(Hooks::enable(self.host.clone(), enabled.clone(), self.found.model.clone()));
-        if may_attach {
-            self.attach(&mut question, &restored, hooks.clone()).await?;
-        }
-        attach::check(
-            &mut question,
-            &earlier_attachments,
-            &self.found.model,
-            self.facts.blocks_images,
-            self.host.as_ref(),
-        )?;
+        let (enabled, hooks) = self.choose_hooks(asked.is_in_panel).await?;
+        self.attach(&mut asked, hooks.clone()).await?;
+        let Asked { mut question, earlier_attachments, continuation, session_id, overrides, .. } = asked;
+        let (model, host) = (&self.found.model, self.host.as_ref());
+        attach::check(&mut question, &earlier_attachments, model, self.facts.blocks_images, host)?;
 
         if self.settings.context != Mode::Fresh {
             hooks.filter_running(&mut self.facts.running_tools).await?;
@@ -212,7 +188,7 @@ impl Launch {
         Ok(())
     }
 
-    async fn choose_hooks(&self, is_in_panel: bool) -> Result<Vec<Enabled>> {
+    async fn choose_hooks(&self, is_in_panel: bool) -> Result<(Vec<Enabled>, Arc<Hooks>)> {
         let mut choice = self.settings.hooks.clone();
         if !self.loaded.undecided(&choice).is_empty() {
             let _turn = self.shared.consent.lock().await;
@@ -222,11 +198,16 @@ impl Launch {
         let enabled = self.loaded.enabled(&choice);
         let (run, not_run) = self.loaded.names(&enabled);
         self.host.report(Progress::Extensions { run, not_run });
-        Ok(enabled)
+        Ok((enabled.clone(), Arc::new(Hooks::enable(self.host.clone(), enabled, self.found.model.clone()))))
     }
 
-    async fn attach(&self, question: &mut Question, restored: &[String], hooks: Arc<Hooks>) -> Result<()> {
-        if !restored.iter().chain([&question.text]).any(|text| attach::may_name_files(text)) {
+    async fn attach(&self, asked: &mut Asked, hooks: Arc<Hooks>) -> Result<()> {
+        for name in &asked.lost {
+            self.host.report(Progress::Warning(format!("The thread's {name} was not saved, so it is not sent again.")));
+        }
+        let Asked { question, restored, may_attach, .. } = asked;
+        let typed = if *may_attach { question.text.as_str() } else { "" };
+        if !attach::may_name_files(typed) && !restored.iter().any(|text| attach::may_name_files(text)) {
             return Ok(());
         }
         let files = self
@@ -234,7 +215,7 @@ impl Launch {
             .await
             .ok_or_else(|| Failure::invalid("The project's folder cannot be read, so nothing was attached or sent."))?;
         let reader = attach::Reader { host: self.host.as_ref(), files, cwd: &self.shared.cwd };
-        let mut attachments = reader.load(&question.text).await?;
+        let mut attachments = reader.load(typed).await?;
         for earlier in restored {
             attachments.extend(reader.load_again(earlier, &[&question.attachments[..], &attachments].concat()).await?);
         }
@@ -250,14 +231,15 @@ impl Launch {
             return Material { question, ..Material::default() };
         }
         let is_withheld = self.is_prompt_unknown(enabled);
-        let prompt = &self.facts.system_prompt;
+        let Facts { system_prompt: prompt, activity, .. } = &self.facts;
         Material {
             conversation: Some(self.facts.conversation.clone()),
             question,
             system_prompt: if is_withheld { INSTRUCTIONS_WITHHELD.into() } else { prompt.text.clone() },
             is_prompt_replaced: is_withheld || prompt.is_replaced,
             streaming: self.facts.streaming_entry(),
-            running: self.facts.running_tools.iter().map(|tool| tool.as_entry()).collect(),
+            running: self.facts.running_tools.iter().map(|tool| tool.as_entry(activity.dialog.is_some())).collect(),
+            reports: activity.reports(),
         }
     }
 
@@ -290,7 +272,10 @@ impl Launch {
             in_flight: material.streaming.into_iter().chain(material.running).collect(),
             ..Query::of(&material.question)
         };
+        let summary = self.facts.activity.summary(&self.facts.conversation, SystemTime::now());
+        let now = material.conversation.as_ref().map(|_| summary).into_iter().chain(material.reports);
         Session {
+            now: now.collect::<Vec<_>>().join("\n"),
             conversation: material.conversation.unwrap_or_default(),
             query,
             mode: self.settings.context,

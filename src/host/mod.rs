@@ -1,11 +1,14 @@
 //! A question inside pi: what pi is asked for, and what is decided from its answers before [`crate::ask`] gets a job.
 
 mod answerer;
+mod asked;
 pub mod attach;
 pub mod facts;
+pub mod fork;
 pub mod hooks;
 pub mod launch;
 pub mod models;
+pub mod now;
 mod route;
 #[cfg(test)]
 mod scripted;
@@ -16,7 +19,9 @@ use std::path::Path;
 use std::pin::Pin;
 use std::time::Duration;
 
+pub use asked::Asked;
 use facts::Facts;
+use fork::Fork;
 use hooks::{Candidate, Changes, Enabled, GateOutcome, Typed};
 use serde_json::Value;
 pub use shared::Shared;
@@ -54,6 +59,9 @@ pub trait Host: Send + Sync {
 
     /// Asks with pi's own dialog. No answer in time is a no.
     fn confirm(&self, title: &str, message: &str, patience: Duration) -> Reply<bool>;
+
+    /// Saves a session of the conversation and these messages, and gives its file.
+    fn fork(&self, fork: Fork) -> Reply<String>;
 
     /// Names the hooks that the calls below, and [`Self::stream`], run.
     fn enable_hooks(&self, enabled: Vec<Enabled>);

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use super::facts::Facts;
+use super::fork::Fork;
 use super::hooks::{Candidate, Changes, Enabled, GateOutcome, Hook, Typed};
-use super::launch::{self, Asked};
 use super::through_pi::{StreamEvent, StreamRequest};
+use super::{Asked, launch};
 use super::{Host, Reply, Shared};
 use crate::ask::{Answer, Progress};
 use crate::base::failure::Result;
@@ -133,6 +134,7 @@ impl Host for Scripted {
             "piVersion": "1.11.0", "thinkingLevel": "off", "idleTimeoutMs": null, "blocksImages": false, "hasUi": true,
             "extensions": [], "canRead": true, "systemPrompt": { "text": "Be brief.", "wasSent": true, "isReplaced": false },
             "lastRequest": null, "streaming": null, "runningTools": [],
+            "activity": { "state": { "type": "idle" }, "turnSeconds": 0, "hasQueuedMessages": false, "utcOffsetMinutes": 0 },
         });
         facts.as_object_mut().unwrap().extend(self.facts.as_object().unwrap().clone());
         let mut facts: Box<Facts> = serde_json::from_value(facts).unwrap();
@@ -170,6 +172,10 @@ impl Host for Scripted {
 
     fn confirm(&self, _: &str, _: &str, _: Duration) -> Reply<bool> {
         self.called("confirm", self.agrees)
+    }
+
+    fn fork(&self, fork: Fork) -> Reply<String> {
+        ready(json!(fork).to_string())
     }
 
     fn enable_hooks(&self, _: Vec<Enabled>) {}

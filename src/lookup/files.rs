@@ -169,7 +169,13 @@ impl Files {
                 if names.is_empty() {
                     return Err(Refusal::Ignored);
                 }
-                (folder, Opened::Listing(format!("It is ignored, except for these logs: {}", some_of(&names, room))))
+                (
+                    folder,
+                    Opened::Listing(format!(
+                        "This folder is ignored, so only its logs are listed: {}",
+                        some_of(&names, room)
+                    )),
+                )
             }
             Err(refusal) => return Err(refusal),
         };

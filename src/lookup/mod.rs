@@ -27,6 +27,7 @@ use briefing::Survey;
 use files::Files;
 use past::Past;
 pub use refusal::{Refusal, Verdict};
+pub use secrets::masked;
 use serde::Serialize;
 pub use source::Source;
 use tools::{Call, Definition, TOOLS, Unusable, Wording, plain_name};
@@ -52,8 +53,8 @@ pub struct Lookup {
     pub sources: Vec<Source>,
     /// Why it gave nothing, if it was refused.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(test, ts(optional))]
-    pub refusal: Option<String>,
+    #[cfg_attr(test, ts(optional, type = "string"))]
+    pub refusal: Option<Refusal>,
     #[serde(skip)]
     pub wording: Wording,
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::{Serialize, Serializer};
+
 /// A value, or why the model may not have it.
 pub type Verdict<T> = Result<T, Refusal>;
 
@@ -28,6 +30,17 @@ pub enum Refusal {
 impl Refusal {
     pub fn too_slow() -> Self {
         Self::Other("could not be read in time".into())
+    }
+
+    /// Whether the user can still send such a file, by attaching it.
+    pub fn yields_to_the_user(&self) -> bool {
+        matches!(self, Self::Outside | Self::OfGit | Self::Secret | Self::Hidden | Self::Ignored)
+    }
+}
+
+impl Serialize for Refusal {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

@@ -4,6 +4,7 @@ import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-ag
 import { catchUp } from "../../native.js";
 import { type Engine, addon } from "./addon.ts";
 import { type Gathered, catalogueOf, gather } from "./facts.ts";
+import { saveFork } from "./fork.ts";
 import { HookRefusal } from "./hooks.ts";
 import { loadImage } from "./image.ts";
 import type { Prefix } from "./prefix.ts";
@@ -45,6 +46,11 @@ export class Bridge {
   private readonly requests = new Map<number, Request>();
   /** Only the latest is kept, since each holds on to a copy of the conversation. */
   private lastPrefix?: KeptPrefix;
+
+  /** Shows a dialog that a hook opens for a side question. */
+  showDialog = (show: () => Promise<unknown>): Promise<unknown> => show();
+  /** No question goes ahead of this. */
+  started?: Promise<void>;
 
   constructor(
     public ctx: ExtensionContext,
@@ -109,19 +115,15 @@ export class Bridge {
     const { ctx } = this;
     const { signal } = request.controller;
     if (call.type === "facts") {
-      request.gathered = await gather(
-        ctx,
-        call,
-        signal,
-        () => this.readConversation(signal),
-        (show) => show(),
-      );
+      await this.started;
+      request.gathered = await gather(ctx, call, signal, () => this.readConversation(signal), this.showDialog);
       return reply({ type: "facts", value: request.gathered.facts });
     }
     if (call.type === "confirm") {
       const value = await ctx.ui.confirm(call.title, call.message, { timeout: call.timeoutMs, signal });
       return reply({ type: call.type, value });
     }
+    if (call.type === "fork") return reply({ type: call.type, value: await saveFork(ctx, call) });
     const { target, hooks, prefix: prefixOf } = request.gathered ?? {};
     if (!target || !prefixOf) throw new Error("The request has no model.");
     switch (call.type) {

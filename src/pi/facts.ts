@@ -2,9 +2,10 @@
 import * as ai from "@earendil-works/pi-ai";
 import type { Api, AssistantMessage, Model } from "@earendil-works/pi-ai";
 import { type ExtensionContext, VERSION } from "@earendil-works/pi-coding-agent";
+import { activityOf, runningTools, subagentStatus } from "./activity.ts";
 import { type Prefix, prefixFrom } from "./prefix.ts";
-import type { Catalogue, Facts, FoundModel, HostCall, LastRequest, ModelName, RunningTool, Usage } from "./protocol.ts";
-import { Hooks, textOf } from "./hooks.ts";
+import type { Catalogue, Facts, FoundModel, HostCall, LastRequest, ModelName, Usage } from "./protocol.ts";
+import { Hooks } from "./hooks.ts";
 import { Extensions, type Run, isFetchReplaced } from "./internals.ts";
 import { HOOKS } from "./protocol.ts";
 import {
@@ -48,11 +49,12 @@ export async function gather(
 ): Promise<Gathered> {
   const model = wanted ? findModel(ctx, wanted) : ctx.model;
   const resolved = model && (await credentials(ctx, model, isPreparing));
+  const main = mainOf(ctx);
+  const subagents = main && !isPreparing ? await subagentStatus(main) : null;
   await readConversation();
 
   const settings = piSettings(ctx);
   const target = model && { model, auth: resolved?.ok ? resolved : undefined, settings };
-  const main = mainOf(ctx);
   const extensions = Extensions.of(ctx, model, signal);
   const hooks = extensions && new Hooks(ctx, extensions, showDialog);
   const idle = settings.httpIdleTimeoutMs;
@@ -76,6 +78,7 @@ export async function gather(
     lastRequest: main ? lastRequest(ctx, main) : null,
     streaming: main?.streaming ?? null,
     runningTools: main ? runningTools(main) : [],
+    activity: activityOf(ctx, main, subagents),
   };
   return { facts, target, hooks, prefix: prefixFrom(ctx, settings, hooks) };
 }
@@ -135,17 +138,6 @@ function lastRequest(ctx: ExtensionContext, { request, streaming }: Main): LastR
     answered: request.reply?.stopReason === "stop",
     isLongRetention: process.env.PI_CACHE_RETENTION === "long",
   };
-}
-
-function runningTools({ tools }: Main): RunningTool[] {
-  return [...tools].map(([callId, { name, input, startedAt, lastOutputAt, output }]) => ({
-    callId,
-    name,
-    input,
-    output: textOf(output?.content ?? []),
-    runningSeconds: (Date.now() - startedAt) / 1000,
-    silentSeconds: (Date.now() - lastOutputAt) / 1000,
-  }));
 }
 
 export function catalogueOf(ctx: ExtensionContext): Catalogue {

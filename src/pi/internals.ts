@@ -10,6 +10,7 @@ import {
   type InputEvent,
   type InputEventResult,
 } from "@earendil-works/pi-coding-agent";
+import type { Component, EditorComponent, TUI } from "@earendil-works/pi-tui";
 import type { Enabled, Extension as LoadedExtension, Hook } from "./protocol.ts";
 import { mainOf } from "./watch.ts";
 
@@ -149,6 +150,17 @@ export function takeInputFirst(
   };
 }
 
+/** Calls `listener` as the session starts to end, ahead of every extension's own hook for that. */
+export function onFirstSignOfShutdown(ctx: ExtensionContext, listener: () => void): void {
+  const runner = runnerOf(ctx);
+  const emit = runner?.emit;
+  if (!runner || !emit) return;
+  runner.emit = function (this: Runner, event) {
+    if (event.type === "session_shutdown") listener();
+    return emit.call(this, event) as never;
+  };
+}
+
 /** An input hook is given no way to change the session, as a command is. */
 export const commandContextOf = (ctx: ExtensionContext): ExtensionCommandContext | undefined =>
   runnerOf(ctx)?.createCommandContext();
@@ -224,4 +236,122 @@ export function isFetchReplaced(): boolean {
 /** pi points `process.stdout.write` at stderr where there is no terminal. The stream's own method still works. */
 export function writeToStdout(text: string): void {
   Object.getPrototypeOf(process.stdout).write.call(process.stdout, text);
+}
+
+/** Gives the function that puts the member back, unless it has been replaced again. */
+function replace<T extends object, K extends keyof T>(object: T, name: K, value: T[K]): () => void {
+  const own = Object.getOwnPropertyDescriptor(object, name);
+  Reflect.defineProperty(object, name, { value, writable: true, configurable: true });
+  return () => {
+    if (object[name] !== value) return;
+    if (own) Reflect.defineProperty(object, name, own);
+    else Reflect.deleteProperty(object, name);
+  };
+}
+
+type Focused = Component & Partial<EditorComponent> & { onPasteImage?: () => void };
+type Container = Component & { children?: Component[] };
+type Tui = TUI & { focusedComponent?: Focused | null; requestImmediateRender?(): void };
+
+/** The containers of queued messages, the spinner and widgets, which stand above pi's editor. */
+const CONTAINERS_ABOVE_EDITOR = 3;
+
+/**
+ * The bottom of pi's screen, as a widget under the editor finds it. The panel is drawn in the editor's place and never
+ * takes the focus, so a dialog can come, go and keep its choice behind it.
+ */
+export class Dock {
+  /** pi's editor, once it has been seen to have the focus. */
+  editor?: Focused;
+  /** The focused component, while it is kept from drawing itself. */
+  private silenced?: { component: Focused; render: Component["render"]; undo: (() => void)[] };
+  private uncoverSlot: (() => void)[] = [];
+  private undoPaste?: () => void;
+  private isWatchingSubmit = false;
+
+  constructor(
+    readonly tui: Tui,
+    private readonly widget: Component,
+  ) {}
+
+  /** Whatever has the focus, unless that is pi's editor. */
+  dialog(): Component | undefined {
+    const focused = this.tui.focusedComponent ?? undefined;
+    if (!focused?.setText || !focused.onSubmit) return focused;
+    this.editor = focused;
+    return undefined;
+  }
+
+  drawDialog(width: number): string[] {
+    const dialog = this.dialog();
+    const drawer = dialog && dialog === this.silenced?.component ? this.silenced : dialog;
+    return [...(drawer?.render(width) ?? [])];
+  }
+
+  /** Draws `view` in the place of the editor or a dialog. False where that is not found, and the widget must draw it. */
+  cover(view: Required<Pick<Component, "render" | "handleMouse">>): boolean {
+    const slot = this.containers()[CONTAINERS_ABOVE_EDITOR];
+    this.silenceFocused();
+    if (!slot) return false;
+    this.uncoverSlot = [
+      replace(slot, "render", (width) => (this.silenceFocused(), view.render(width))),
+      replace(slot, "handleMouse", (event) => view.handleMouse(event)),
+    ];
+    return true;
+  }
+
+  uncover(): void {
+    for (const undo of [...this.uncoverSlot, ...(this.silenced?.undo ?? []), this.undoPaste]) undo?.();
+    this.uncoverSlot = [];
+    this.silenced = undefined;
+    this.tui.requestRender();
+  }
+
+  /** The rows of all else that is in the dock. */
+  otherRows(width: number): number {
+    const others = this.containers().toSpliced(CONTAINERS_ABOVE_EDITOR, 1);
+    return others.reduce((rows, container) => rows + container.render(width).length, 0);
+  }
+
+  /** As pi draws after a key that it has handled itself. */
+  drawAfterKey(): void {
+    (this.tui.requestImmediateRender ?? this.tui.requestRender).call(this.tui);
+  }
+
+  /** pi's own paste reads the clipboard, saves an image, and types its path. This gives the text to `take`. */
+  paste(take: (text: string) => void): void {
+    this.undoPaste?.();
+    this.undoPaste = this.editor && replace(this.editor, "insertTextAtCursor", take);
+    this.editor?.onPasteImage?.();
+  }
+
+  /** For the keys of this one read, `takes` is offered what the editor sends, and says whether it has taken it. */
+  watchSubmit(takes: (text: string) => boolean): void {
+    const editor = this.dialog() ? undefined : this.editor;
+    const submit = editor?.onSubmit;
+    if (!editor?.addToHistory || !submit || this.isWatchingSubmit) return;
+    this.isWatchingSubmit = true;
+    const undo = replace(editor, "onSubmit", (text) => (takes(text) ? editor.addToHistory?.(text) : submit(text)));
+    queueMicrotask(() => {
+      undo();
+      this.isWatchingSubmit = false;
+    });
+  }
+
+  /** An overlay draws itself over the panel, and pi keeps the page keys unless the focused component asks for them. */
+  private silenceFocused(): void {
+    const component = this.dialog() ?? this.editor;
+    if (!component || component === this.silenced?.component) return;
+    for (const undo of this.silenced?.undo ?? []) undo();
+    const render = component.render.bind(component);
+    const undo = [replace(component, "render", () => []), replace(component, "capturesViewportInput", true)];
+    this.silenced = { component, render, undo };
+  }
+
+  /** From the queued messages down to the footer. */
+  private containers(): Container[] {
+    const all: Container[] = this.tui.children;
+    const first = all.findIndex(({ children }) => children?.includes(this.widget)) - 1 - CONTAINERS_ABOVE_EDITOR;
+    return first < 0 ? [] : all.slice(first);
+  }
 }

@@ -13,6 +13,10 @@ export function write({ ui }: ExtensionContext, output: Output): void {
       return writeToStdout(output.text);
     case "stderr":
       return void process.stderr.write(output.text);
+    case "status":
+      return ui.setStatus("btw", output.text || undefined);
+    case "widget":
+      return ui.setWidget("btw", output.text.length > 0 ? output.text : undefined);
     case "fail":
       process.exitCode = 1;
       return;

@@ -1,63 +1,81 @@
-// Does what the Rust pager asks for, and mounts its view in pi.
-import { type ExtensionContext, highlightCode } from "@earendil-works/pi-coding-agent";
-import { type AutocompleteProvider, isKeyRelease } from "@earendil-works/pi-tui";
+// Does what the Rust pager asks for.
+import { type ExtensionContext, getLanguageFromPath, highlightCode } from "@earendil-works/pi-coding-agent";
 import { addon } from "./addon.ts";
+import { Messenger } from "./agent.ts";
 import { type Bridge, messageOf } from "./bridge.ts";
-import { copy, editExternally } from "./desktop.ts";
-import type { Focused, Keyboard } from "./keyboard.ts";
+import { copy, editFile, editText } from "./desktop.ts";
+import { commandContextOf } from "./internals.ts";
 import { characterJoiner, describeKey } from "./keys.ts";
 import type { Effect, PanelEffect, PanelInput } from "./protocol.ts";
+import type { Terminal } from "./terminal.ts";
 import { piSettings } from "./versions.ts";
 import { View } from "./view.ts";
+import { type Main, isAsking } from "./watch.ts";
 
 export class Panel {
+  private readonly messenger: Messenger;
   private readonly whole = characterJoiner();
   private view?: View;
-  /** pi's editor, whose place the panel has taken. */
-  private editor?: Focused;
-  private completer?: AutocompleteProvider;
-  private unmount?: () => void;
-  private restorePaste?: () => void;
+  private openDialogs = 0;
+  private hasEnded = false;
 
   constructor(
     private readonly bridge: Bridge,
     private readonly ctx: ExtensionContext,
-    private readonly keyboard: Keyboard,
-    private readonly shortcut: string,
-  ) {}
-
-  send(input: PanelInput): Effect[] {
-    return this.bridge.send({ type: "panel", input });
+    private readonly main: Main,
+    private readonly terminal: Terminal,
+  ) {
+    this.messenger = new Messenger(ctx, main, (text) => this.insertInDraft(text));
   }
 
-  press(data: string, type: "key" | "strayKey" = "key"): Effect[] {
-    const key = describeKey(data, this.shortcut);
-    return this.send({ type, key, line: this.view?.lineState() ?? { text: "", isCompleting: false } });
+  send(input: PanelInput): Effect[] {
+    // A timer can outlive the session, and pi's context then throws.
+    return this.hasEnded ? [] : this.bridge.send({ type: "panel", input });
+  }
+
+  end(): void {
+    this.hasEnded = true;
+    this.messenger.end();
+  }
+
+  isAsking(): boolean {
+    return isAsking(this.main);
   }
 
   isTyping(): boolean {
-    const text = this.view?.focused && this.view.line.getText();
+    const text = this.terminal.shown && this.view?.line.getText();
     return Boolean(text && !addon().startsWithSlash(text));
   }
 
-  /** Takes a key that pi would not give to the view, if it was meant for the panel. */
+  /** Gives the pager a key, and says whether it has kept it from pi. */
   swallows(data: string): boolean {
-    if (this.view?.focused || isKeyRelease(data)) return false;
-    if (this.view?.isMounting) {
-      this.view.handleInput(data);
-      return true;
+    const { dock, shortcut, shown } = this.terminal;
+    const whole = this.whole(data);
+    if (!whole && shown) return true;
+    const line = this.view?.lineState() ?? { text: "", isCompleting: false };
+    const key = describeKey(whole || data, shortcut);
+    const effects = this.send({ type: "key", key, line, hasDialog: dock.dialog() !== undefined });
+    const isSwallowed = effects.some((effect) => effect.type === "panel" && effect.effect.type === "swallow");
+    if (isSwallowed) dock.drawAfterKey();
+    return isSwallowed;
+  }
+
+  /** For a dialog that the user must answer before their own question can go on. */
+  async giveWayTo(show: () => Promise<unknown>): Promise<unknown> {
+    if (this.openDialogs++ === 0) this.send({ type: "ownDialog", isOpen: true });
+    try {
+      return await show();
+    } finally {
+      if (--this.openDialogs === 0) this.send({ type: "ownDialog", isOpen: false });
     }
-    const effects = this.press(this.whole(data) || data, "strayKey");
-    return effects.some((effect) => effect.type === "panel" && effect.effect.type === "swallow");
   }
 
   perform(effect: PanelEffect): void {
     switch (effect.type) {
       case "show":
-        if (!this.view?.focused && !this.view?.isMounting) this.mount();
-        return;
+        return (this.view ??= new View(this.terminal, this.bridge.engine, this)).mount();
       case "hide":
-        return this.unmount?.();
+        return this.view?.unmount();
       case "forget":
         this.view = undefined;
         return;
@@ -73,14 +91,20 @@ export class Panel {
         return this.view?.line.setText(effect.text);
       case "status":
         return this.ctx.ui.setStatus("btw", effect.text || undefined);
-      case "passOn":
-        return this.editor?.handleInput?.(effect.data);
       case "insertInDraft":
         return this.insertInDraft(effect.text);
+      case "tell":
+        return this.messenger.tell(effect.text, effect.stops);
+      case "switchSession":
+        return void commandContextOf(this.ctx)?.switchSession(effect.file);
       case "pasteFromClipboard":
-        return this.pasteFromClipboard();
+        return this.terminal.dock.paste((text) => this.swallows(`\x1b[200~${text}\x1b[201~`));
       case "editExternally":
-        return void this.editExternally().catch((error: unknown) => this.complain("Not edited", error));
+        return void this.editLine().catch((error: unknown) => this.complain("Not edited", error));
+      case "editFile":
+        return void editFile(this.terminal.dock.tui, piSettings(this.ctx), effect.path, effect.line).catch(
+          (error: unknown) => this.complain("Not opened", error),
+        );
       case "copy":
         return void copy(effect.text).then(
           () => this.send({ type: "notice", text: `Copied ${effect.what}`, failed: false }),
@@ -88,75 +112,30 @@ export class Panel {
         );
       case "highlight": {
         const { page, code, language } = effect;
+        const highlight = (): string[] => highlightCode(code, getLanguageFromPath(language) ?? language);
         // After this frame, so that the text is never kept waiting for its colours.
-        return void setTimeout(() =>
-          this.send({ type: "highlighted", page, code, lines: highlightCode(code, language) }),
-        );
+        return void setTimeout(() => this.send({ type: "highlighted", page, code, lines: highlight() }));
       }
     }
-  }
-
-  private mount(): void {
-    // An older pi does not put the view back after a dialog.
-    this.unmount?.();
-    const focused = this.keyboard.focused();
-    if (focused?.setText) this.editor = focused;
-    if (!this.completer) this.ctx.ui.addAutocompleteProvider((current) => (this.completer = current));
-    void this.ctx.ui.custom<void>((tui, theme, _keybindings, done) => {
-      const view = (this.view ??= new View(tui, theme, this.bridge.engine, this, this.completer));
-      this.unmount = () => {
-        this.unmount = undefined;
-        view.dispose();
-        this.restorePaste?.();
-        // pi would set the draft's text again, which unfolds its pastes and moves its cursor.
-        const restore = replaceMethod(this.editor, "setText", () => {});
-        done();
-        restore();
-      };
-      return view.mounted();
-    });
-  }
-
-  /** pi's own paste reads the clipboard, saves an image, and types its path. Here it types into the panel. */
-  private pasteFromClipboard(): void {
-    this.restorePaste?.();
-    this.restorePaste = replaceMethod(this.editor, "insertTextAtCursor", (text) =>
-      this.press(`\x1b[200~${text}\x1b[201~`),
-    );
-    this.editor?.onPasteImage?.();
   }
 
   private insertInDraft(text: string): void {
     const { ui } = this.ctx;
     const draft = ui.getEditorText();
     const added = draft ? `\n\n${text}` : text;
-    if (this.editor?.insertTextAtCursor) this.editor.insertTextAtCursor(added);
+    const editor = this.terminal.shown ? undefined : this.terminal.dock.editor;
+    if (editor?.insertTextAtCursor) editor.insertTextAtCursor(added);
     else ui.setEditorText(draft + added);
   }
 
-  private async editExternally(): Promise<void> {
-    const { view } = this;
-    view?.line.setText(
-      await editExternally(view.tui, piSettings(this.ctx).externalEditor, view.line.getExpandedText()),
-    );
-    view?.tui.requestRender();
+  private async editLine(): Promise<void> {
+    const { tui } = this.terminal.dock;
+    const line = this.view?.line;
+    line?.setText(await editText(tui, piSettings(this.ctx), line.getExpandedText()));
+    tui.requestRender();
   }
 
   private complain(what: string, error: unknown): void {
     this.send({ type: "notice", text: `${what}: ${messageOf(error)}`, failed: true });
   }
-}
-
-/** Gives the function that puts the method back, once. */
-function replaceMethod(
-  editor: Focused | undefined,
-  name: "setText" | "insertTextAtCursor",
-  method: (text: string) => void,
-): () => void {
-  if (!editor) return () => {};
-  const original = editor[name];
-  editor[name] = method;
-  return () => {
-    if (editor[name] === method) editor[name] = original;
-  };
 }

@@ -1,6 +1,28 @@
 // Generated from the Rust types by `npm run protocol`. Do not edit.
 import type { Api, Message as PiMessage, Model as PiModel, Tool as PiTool } from "@earendil-works/pi-ai";
 
+export type Activity = { state: MainState, 
+/**
+ * Since the agent last began to run.
+ */
+turnSeconds: number, hasQueuedMessages: boolean, 
+/**
+ * Of the agent's model, in tokens.
+ */
+contextWindow: number | null, 
+/**
+ * How far the user's clock is ahead of UTC.
+ */
+utcOffsetMinutes: number, 
+/**
+ * Another extension's dialog that waits for the user, as it is drawn.
+ */
+dialog: Array<string> | null, 
+/**
+ * What pi-subagents says of its runs.
+ */
+subagents: string | null, };
+
 /**
  * A look-up as a call to one of the agent's tools, which is the form that other extensions understand.
  */
@@ -69,7 +91,11 @@ keys: { [key in Binding]?: string },
 /**
  * The prompts on pi's command line.
  */
-prompts: Array<string>, };
+prompts: Array<string>, 
+/**
+ * pi's standard input is a pipe.
+ */
+isPiped: boolean, };
 
 export type ContextUsed = { 
 /**
@@ -144,9 +170,13 @@ piFolder: string | null, sessionsFolder: string | null, sessionFile: string | nu
 /**
  * The reply that the main agent is streaming.
  */
-streaming: PiMessage | null, runningTools: Array<RunningTool>, };
+streaming: PiMessage | null, runningTools: Array<RunningTool>, activity: Activity, };
 
 export type Failure = { code: Code, message: string, status?: number, partialText?: string, };
+
+export type Fork = { name: string, turns: Array<ForkedTurn>, };
+
+export type ForkedTurn = { question: Array<Part>, answer: string, };
 
 export type FoundModel = { model: PiModel<Api>, hasCredentials: boolean, 
 /**
@@ -204,9 +234,9 @@ export type HostCall = { "type": "facts", model: ModelName | null,
 /**
  * The question is still being typed, and no credentials will be sent.
  */
-isPreparing: boolean, } | { "type": "stream" } & StreamRequest | { "type": "warmUp", origin: string | null, } | { "type": "loadImage", path: string, } | { "type": "confirm", title: string, message: string, timeoutMs: number, } | { "type": "enableHooks", enabled: Array<Enabled>, } | { "type": "inputHook", extension: string, typed: Typed, } | { "type": "agentStartHook", extension: string, prompt: string, } | { "type": "messageEndHooks", messages: PiMessage[], } | { "type": "contextHooks", leaf: string | null, added: PiMessage[], } | { "type": "payloadHooks", body: unknown, } | { "type": "toolCallHooks", call: AgentCall, approval: Approval, } | { "type": "toolResultHooks", call: AgentCall, output: string, } | { "type": "replacedRead", call: AgentCall, };
+isPreparing: boolean, } | { "type": "stream" } & StreamRequest | { "type": "warmUp", origin: string | null, } | { "type": "loadImage", path: string, } | { "type": "confirm", title: string, message: string, timeoutMs: number, } | { "type": "fork" } & Fork | { "type": "enableHooks", enabled: Array<Enabled>, } | { "type": "inputHook", extension: string, typed: Typed, } | { "type": "agentStartHook", extension: string, prompt: string, } | { "type": "messageEndHooks", messages: PiMessage[], } | { "type": "contextHooks", leaf: string | null, added: PiMessage[], } | { "type": "payloadHooks", body: unknown, } | { "type": "toolCallHooks", call: AgentCall, approval: Approval, } | { "type": "toolResultHooks", call: AgentCall, output: string, } | { "type": "replacedRead", call: AgentCall, };
 
-export type HostReply = { "type": "facts", "value": Facts } | { "type": "stream", "value": StreamEvent } | { "type": "warmUp" } | { "type": "loadImage", "value": Part | null } | { "type": "confirm", "value": boolean } | { "type": "inputHook", "value": Typed | null } | { "type": "agentStartHook" } | { "type": "messageEndHooks", "value": unknown[] } | { "type": "contextHooks", "value": Changes } | { "type": "payloadHooks", "value": Array<string> } | { "type": "toolCallHooks", "value": GateOutcome } | { "type": "toolResultHooks", "value": string | null } | { "type": "replacedRead", "value": string | null } | { "type": "hookRefused", "value": string } | { "type": "failed", "value": string };
+export type HostReply = { "type": "facts", "value": Facts } | { "type": "stream", "value": StreamEvent } | { "type": "warmUp" } | { "type": "loadImage", "value": Part | null } | { "type": "confirm", "value": boolean } | { "type": "fork", "value": string } | { "type": "inputHook", "value": Typed | null } | { "type": "agentStartHook" } | { "type": "messageEndHooks", "value": unknown[] } | { "type": "contextHooks", "value": Changes } | { "type": "payloadHooks", "value": Array<string> } | { "type": "toolCallHooks", "value": GateOutcome } | { "type": "toolResultHooks", "value": string | null } | { "type": "replacedRead", "value": string | null } | { "type": "hookRefused", "value": string } | { "type": "failed", "value": string };
 
 export type Input = { "type": "command", ticket: number, arguments: string, 
 /**
@@ -276,10 +306,7 @@ sources: string[],
  */
 refusal?: string, };
 
-/**
- * What the main agent is doing.
- */
-export type MainState = { "type": "idle" } | { "type": "working" } | { "type": "running", tool: string, } | { "type": "retrying" } | { "type": "finished" };
+export type MainState = { "type": "idle" } | { "type": "working" } | { "type": "running", tool: string, } | { "type": "retrying" } | { "type": "compacting" } | { "type": "finished" } | { "type": "failed" } | { "type": "stopped" };
 
 /**
  * How much of the main conversation goes with a question.
@@ -291,11 +318,15 @@ export type Mode = "auto" | "snapshot" | "full" | "fresh";
  */
 export type ModelName = { provider: string, id: string, };
 
-export type Output = { "type": "stdout", "text": string } | { "type": "stderr", "text": string } | { "type": "info", "text": string } | { "type": "warning", "text": string } | { "type": "error", "text": string } | { "type": "fail" };
+export type Output = { "type": "stdout", "text": string } | { "type": "stderr", "text": string } | { "type": "info", "text": string } | { "type": "warning", "text": string } | { "type": "error", "text": string } | { "type": "status", "text": string } | { "type": "widget", "text": Array<string> } | { "type": "fail" };
 
-export type PanelEffect = { "type": "show" } | { "type": "hide" } | { "type": "drawNow" } | { "type": "drawSoon" } | { "type": "forget" } | { "type": "swallow" } | { "type": "edit", data: string, } | { "type": "setLine", text: string, } | { "type": "editExternally" } | { "type": "pasteFromClipboard" } | { "type": "passOn", data: string, } | { "type": "tickAfter", millis: number, } | { "type": "copy", text: string, what: string, } | { "type": "insertInDraft", text: string, } | { "type": "status", text: string, } | { "type": "highlight", page: CodePage, language: string, code: string, };
+export type PanelEffect = { "type": "show" } | { "type": "hide" } | { "type": "drawNow" } | { "type": "drawSoon" } | { "type": "forget" } | { "type": "swallow" } | { "type": "edit", data: string, } | { "type": "setLine", text: string, } | { "type": "editExternally" } | { "type": "editFile", path: string, line: number, } | { "type": "pasteFromClipboard" } | { "type": "tickAfter", millis: number, } | { "type": "copy", text: string, what: string, } | { "type": "insertInDraft", text: string, } | { "type": "tell", text: string, stops: boolean, } | { "type": "switchSession", file: string, } | { "type": "status", text: string, } | { "type": "highlight", page: CodePage, language: string, code: string, };
 
-export type PanelInput = { "type": "open", } | { "type": "key", key: RawKey, line: LineState, } | { "type": "strayKey", key: RawKey, line: LineState, } | { "type": "covered", } | { "type": "tick", } | { "type": "wheel", lines: number, } | { "type": "submit", text: string, } | { "type": "notice", text: string, failed: boolean, } | { "type": "theme", colors: { [key in Tone]?: string }, 
+export type PanelInput = { "type": "open", } | { "type": "key", key: RawKey, line: LineState, 
+/**
+ * Something other than pi's editor has the focus.
+ */
+hasDialog: boolean, } | { "type": "ownDialog", isOpen: boolean, } | { "type": "tick", } | { "type": "wheel", lines: number, } | { "type": "submit", text: string, } | { "type": "notice", text: string, failed: boolean, } | { "type": "theme", colors: { [key in Tone]?: string }, 
 /**
  * The terminal can show them.
  */
@@ -371,7 +402,15 @@ variables: Array<string>,
  */
 identity: { [key in string]: string | null }, };
 
-export type RunningTool = { callId: string, name: string, input: unknown, output: string, runningSeconds: number, silentSeconds: number, };
+export type RunningTool = { callId: string, name: string, input: unknown, output: string, runningSeconds: number, 
+/**
+ * Null until it has reported anything, which a shell does as it starts.
+ */
+silentSeconds: number | null, 
+/**
+ * It has ended, and its result waits for the calls beside it.
+ */
+hasEnded: boolean, };
 
 export type SessionFacts = { id: string, 
 /**
@@ -452,7 +491,19 @@ export type Viewport = { width: number,
 /**
  * The terminal's height.
  */
-rows: number, line: LineState, 
+rows: number, 
+/**
+ * The rows of pi's footer, its spinner and other extensions' widgets.
+ */
+hostRows: number, 
+/**
+ * The dialog that has the focus, as it would be drawn. It is drawn above the panel instead.
+ */
+dialog: Array<string>, 
+/**
+ * That dialog is an extension's question to the user, and not one of pi's menus.
+ */
+isAsking: boolean, line: LineState, 
 /**
  * The line as pi's editor has drawn it, and any completions under it.
  */

@@ -1,14 +1,15 @@
 // The /btw command's side of the engine, for as long as one pi session lasts.
+import { fstatSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { addon } from "./addon.ts";
 import { Bridge, type FrontEffect, keepAlive } from "./bridge.ts";
 import { labelOf } from "./facts.ts";
-import type { Keyboard } from "./keyboard.ts";
 import { keyNames } from "./keys.ts";
 import { dropOldReply, write } from "./output.ts";
 import { Panel } from "./panel.ts";
 import type { Part } from "./protocol.ts";
+import type { Terminal } from "./terminal.ts";
 import { piFolder } from "./versions.ts";
 import type { Main } from "./watch.ts";
 
@@ -16,10 +17,10 @@ const PAUSE_MS = 15_000;
 const REMINDER_MS = 500;
 
 interface Options {
-  shortcut: string;
   prompts: string[];
-  /** Only in a terminal. */
-  keyboard?: Keyboard;
+  /** Resolves once every extension has started. A redactor may not have its rules until then. */
+  started?: Promise<void>;
+  terminal?: Terminal;
 }
 
 export class Session {
@@ -35,7 +36,7 @@ export class Session {
 
   /** Resolves once btw.json has been read and the session's threads are back. */
   static async start(ctx: ExtensionContext, main: Main, options: Options): Promise<Session> {
-    const session = new Session(ctx, options);
+    const session = new Session(ctx, main, options);
     await session.isReady.promise.finally(keepAlive(session));
     main.onState = () => session.bridge.send({ type: "main", state: main.state });
     main.onState();
@@ -44,13 +45,17 @@ export class Session {
 
   private constructor(
     private readonly ctx: ExtensionContext,
-    { shortcut, prompts, keyboard }: Options,
+    main: Main,
+    { prompts, started, terminal }: Options,
   ) {
     const { sessionManager } = ctx;
     const session = { id: sessionManager.getSessionId(), file: sessionManager.getSessionFile() ?? null, piFolder };
-    const options = { type: "command" as const, mode: ctx.mode, session, keys: keyNames(shortcut), prompts };
+    const [keys, isPiped] = [keyNames(terminal?.shortcut ?? ""), !ctx.hasUI && fstatSync(0).isFIFO()];
+    const options = { type: "command" as const, mode: ctx.mode, session, keys, prompts, isPiped };
     this.bridge = new Bridge(ctx, options, (effect) => this.perform(effect));
-    if (keyboard) this.panel = new Panel(this.bridge, ctx, keyboard, shortcut);
+    this.bridge.started = started;
+    const panel = (this.panel = terminal && new Panel(this.bridge, ctx, main, terminal));
+    if (panel) this.bridge.showDialog = (show) => panel.giveWayTo(show);
     // Whoever was reading, such as `head`, has gone.
     if (!ctx.hasUI) process.stdout.on("error", () => this.end());
   }
@@ -97,6 +102,7 @@ export class Session {
     this.ended.abort();
     clearInterval(this.reminder);
     this.bridge.send({ type: "end" });
+    this.panel?.end();
     return this.isSaved.promise.finally(keepAlive(this));
   }
 

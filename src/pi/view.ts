@@ -1,10 +1,11 @@
 // The pager as a pi component. Its line is pi's own editor, so it has the same keys and completes paths alike.
-import { type Theme, getSelectListTheme } from "@earendil-works/pi-coding-agent";
+import { getSelectListTheme } from "@earendil-works/pi-coding-agent";
 import * as piTui from "@earendil-works/pi-tui";
-import type { AutocompleteProvider, Component, TUI, TuiMouseEvent } from "@earendil-works/pi-tui";
+import type { Component, TuiMouseEvent } from "@earendil-works/pi-tui";
 import { type Engine, addon } from "./addon.ts";
-import { characterJoiner } from "./keys.ts";
+import { pathsOnly } from "./completion.ts";
 import { type LineState, type PanelEffect, type PanelInput, TONES } from "./protocol.ts";
+import type { Terminal } from "./terminal.ts";
 
 const { Editor, truncateToWidth, visibleWidth } = piTui;
 
@@ -19,70 +20,53 @@ const typeset = (latex: string, display: boolean): string | undefined => piTui.r
 
 interface Owner {
   send(input: PanelInput): void;
-  press(data: string): void;
   perform(effect: PanelEffect): void;
+  /** Whether an extension's dialog waits for the user. */
+  isAsking(): boolean;
 }
 
 export class View implements Component {
-  readonly capturesViewportInput = true;
   readonly line: piTui.Editor;
-  /** It has been given to pi, which has yet to focus it. */
-  isMounting = false;
-  private readonly whole = characterJoiner();
-  private hasFocus = false;
   private lines: string[] = [];
   /** Unset while the view is not on screen. */
   private width?: number;
+  private hostRows = 0;
   private timer?: NodeJS.Timeout;
 
   constructor(
-    readonly tui: TUI,
-    private readonly theme: Theme,
+    private readonly terminal: Terminal,
     private readonly engine: Engine,
     private readonly owner: Owner,
-    completer?: AutocompleteProvider,
   ) {
-    this.line = new Editor(tui, { borderColor: () => BORDER, selectList: getSelectListTheme() });
+    this.line = new Editor(terminal.dock.tui, { borderColor: () => BORDER, selectList: getSelectListTheme() });
+    this.line.focused = true;
     this.line.onSubmit = (text) => {
       this.line.addToHistory(text);
       owner.send({ type: "submit", text });
     };
-    if (completer) this.line.setAutocompleteProvider(pathsOnly(completer));
+    if (terminal.completer) this.line.setAutocompleteProvider(pathsOnly(terminal.completer));
   }
 
-  get focused(): boolean {
-    return this.hasFocus;
-  }
-
-  set focused(hasFocus: boolean) {
-    const isCovered = this.hasFocus && !hasFocus && this.width !== undefined;
-    this.hasFocus = hasFocus;
-    this.isMounting = false;
-    if (isCovered) this.owner.send({ type: "covered" });
-  }
-
-  mounted(): this {
-    this.isMounting = true;
-    this.width = this.tui.terminal.columns;
+  mount(): void {
+    const { terminal } = this;
+    if (terminal.shown) return;
+    this.width = terminal.dock.tui.terminal.columns;
+    terminal.shown = { view: this, isInDock: terminal.dock.cover(this) };
     this.invalidate();
-    return this;
+    terminal.dock.drawAfterKey();
   }
 
-  dispose(): void {
+  unmount(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
     this.width = undefined;
-    this.isMounting = false;
+    this.terminal.shown = undefined;
+    this.terminal.dock.uncover();
   }
 
   invalidate(): void {
-    const colors = Object.fromEntries(TONES.map((tone) => [tone, this.theme.getFgAnsi(tone)]));
+    const colors = Object.fromEntries(TONES.map((tone) => [tone, this.terminal.theme.getFgAnsi(tone)]));
     this.owner.send({ type: "theme", colors, hyperlinks: piTui.getCapabilities().hyperlinks });
-  }
-
-  handleInput(data: string): void {
-    const whole = this.whole(data);
-    if (whole) this.owner.press(whole);
   }
 
   handleMouse({ type, wheelDelta = 0 }: TuiMouseEvent): { handled: true } | undefined {
@@ -97,12 +81,14 @@ export class View implements Component {
 
   render(width: number): string[] {
     this.width = width;
+    this.hostRows = this.terminal.dock.otherRows(width);
     this.layOut(width);
     return this.lines;
   }
 
   drawNow(): void {
-    if (this.width) (this.tui.renderNow ?? this.tui.requestRender).call(this.tui);
+    const { tui } = this.terminal.dock;
+    if (this.width) (tui.renderNow ?? tui.requestRender).call(tui);
   }
 
   /** Asks pi for a frame only if something visible has changed by then. */
@@ -110,17 +96,21 @@ export class View implements Component {
     if (!this.width) return;
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      if (this.width && this.layOut(this.width)) this.tui.requestRender();
+      if (this.width && this.layOut(this.width)) this.terminal.dock.tui.requestRender();
     }, FRAME_MS).unref();
   }
 
   private layOut(width: number): boolean {
-    this.line.focused = this.focused;
+    const { dock } = this.terminal;
+    const dialog = dock.drawDialog(width);
     const drawn = this.line.render(Math.max(addon().inputWidth(width), MIN_INPUT_WIDTH)).slice(1);
     const border = drawn.findLastIndex((line) => line.startsWith(BORDER));
     const viewport = {
       width,
-      rows: this.tui.terminal.rows,
+      rows: dock.tui.terminal.rows,
+      hostRows: this.hostRows,
+      dialog,
+      isAsking: dialog.length > 0 && this.owner.isAsking(),
       line: this.lineState(),
       drawnLine: drawn.slice(0, border),
       drawnCompletions: drawn.slice(border + 1),
@@ -131,15 +121,4 @@ export class View implements Component {
     for (const effect of effects) this.owner.perform(effect);
     return lines !== null;
   }
-}
-
-/** pi's commands mean nothing in the panel, which lists its own actions. */
-function pathsOnly(completer: AutocompleteProvider): AutocompleteProvider {
-  return {
-    applyCompletion: (...args) => completer.applyCompletion(...args),
-    async getSuggestions(lines, line, column, options) {
-      const isPath = options.force || /@("[^"]*|\S*)$/.test(lines[line]?.slice(0, column) ?? "");
-      return isPath ? completer.getSuggestions(lines, line, column, options) : null;
-    },
-  };
 }

@@ -165,11 +165,8 @@ fn lock_folder_of(target: &Path) -> io::Result<fs::File> {
     fs::create_dir_all(folder)?;
     // Windows cannot lock a folder.
     let file = if cfg!(windows) { fs::File::create(folder.join(".btw.lock"))? } else { fs::File::open(folder)? };
-    match lock::take(&file, LOCK_PATIENCE) {
-        Err(fs::TryLockError::WouldBlock) => Err(io::Error::other("another process is saving it")),
-        // Any other error is that of a file system without locks, where saving unguarded is better than not at all.
-        _ => Ok(file),
-    }
+    lock::take(&file, LOCK_PATIENCE)?;
+    Ok(file)
 }
 
 /// Replacing a file needs only its folder's permission, so its own must be asked for. The mode is looked at too,

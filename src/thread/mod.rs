@@ -69,13 +69,22 @@ impl Thread {
     /// What a turn asks.
     pub fn question_of(&self, id: TurnId) -> Option<Question> {
         let index = self.turns.iter().position(|turn| turn.id == id)?;
-        let mut question = Question { text: self.turns[index].question.clone(), ..Question::default() };
-        question.history = self.before_question_of(id).iter().map(Turn::as_exchange).collect();
-        for attachment in self.turns[..=index].iter().flat_map(|turn| &turn.attachments) {
-            question.attach(attachment.clone());
-        }
-        Some(question)
+        Some(question(&self.turns[index].question, self.before_question_of(id), &self.turns[..=index]))
     }
+
+    /// A question that follows all the turns, and is none of them.
+    pub fn next_question(&self, text: &str) -> Question {
+        question(text, &self.turns, &self.turns)
+    }
+}
+
+fn question(text: &str, history: &[Turn], attaching: &[Turn]) -> Question {
+    let history = history.iter().map(Turn::as_exchange).collect();
+    let mut question = Question { text: text.into(), history, attachments: Vec::new() };
+    for attachment in attaching.iter().flat_map(|turn| &turn.attachments) {
+        question.attach(attachment.clone());
+    }
+    question
 }
 
 impl Default for Thread {
@@ -210,6 +219,13 @@ impl Threads {
         let idle = self.all.iter().filter(|thread| !thread.turns.iter().any(Turn::is_running));
         let queued = idle.filter_map(|thread| thread.turns.iter().find(|turn| turn.state == State::Queued));
         queued.map(|turn| turn.id).collect()
+    }
+
+    /// Whether there was anything to stop.
+    pub fn stop_all(&mut self) -> bool {
+        let was_running = self.any_running();
+        self.all_turns_mut().for_each(Turn::stop);
+        was_running
     }
 
     pub fn stop_current(&mut self) {

@@ -1,5 +1,6 @@
 //! One question of a thread, and its answer.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::TurnId;
@@ -65,6 +66,10 @@ pub struct Turn {
     pub is_saved: bool,
     /// It was read from the disk, and so has no attachments or look-ups.
     pub is_restored: bool,
+    /// What came with the prompt before the restart, such as piped input.
+    pub lost_attachments: Vec<String>,
+    /// The places in files that its answer cites, as they are written there. None until they have been looked for.
+    pub cited_files: Option<Vec<(String, PathBuf)>>,
     pub started: Instant,
     pub last_progress: Instant,
 }
@@ -90,6 +95,8 @@ impl Turn {
             is_on_other_branch: false,
             is_saved: false,
             is_restored: false,
+            lost_attachments: Vec::new(),
+            cited_files: None,
             started: now,
             last_progress: now,
         }

@@ -28,6 +28,9 @@ pub enum Output {
     Info(String),
     Warning(String),
     Error(String),
+    /// These two stay until they are replaced. Empty ones clear them.
+    Status(String),
+    Widget(Vec<String>),
     /// The process is to end with status 1.
     Fail,
 }
@@ -109,6 +112,11 @@ impl Reporter {
             }
             PiMode::Tui | PiMode::Rpc => vec![Output::Error(message)],
         }
+    }
+
+    pub fn cancelled(self) -> Vec<Output> {
+        let lead = if self.text.is_empty() { String::new() } else { format!("{}\n\n{INCOMPLETE} ", self.text) };
+        self.warning(&format!("{lead}The side question was cancelled."))
     }
 
     fn end_of_print(&self, problem: Option<&str>) -> Vec<Output> {

@@ -97,7 +97,7 @@ impl Block {
     }
 
     pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
-        let name = Some(&self.name).filter(|_| self.has_foreign_name());
+        let name = self.has_foreign_name().then_some(&self.name);
         let all = [Some(&self.text), name].into_iter().flatten().chain(&self.nested_changes);
         all.map(String::as_str).filter(|text| !text.is_empty())
     }

@@ -147,7 +147,7 @@ fn the_ledger_counts_the_files_that_it_has_no_room_for() {
 fn the_ledger_lists_the_latest_failed_commands() {
     let cancelled = with_message(shell("npm start", ""), json!({ "cancelled": true }));
     let runs = [failing(bash("lint")), failing(bash("make")), failing(bash("make")), bash("lint"), bash("ls")].concat();
-    let expected = "§ ledger\nLatest failed commands:\n- npm start (§11, run by the user, cancelled)\n- make (§6)\n\
+    let expected = "§ ledger\nLatest failed commands:\n- npm start (§11, run by the user, cancelled)\n- make (§6, failed 2 times)\n\
         - lint (§2, passed later)\n§";
     let text = whole(runs.into_iter().chain([cancelled]));
     assert!(text.starts_with(expected), "{text}");

@@ -18,7 +18,7 @@ pub fn follow_up(cx: &mut Context, flagged: Flagged) -> Result<()> {
 
 pub fn new_thread(cx: &mut Context, invocation: Invocation) -> Result<()> {
     let flagged = resolve_flags(flags::parse(invocation.arguments)?, cx.step.list_models)?;
-    ask_in_new_thread(cx, flagged);
+    ask_in_chosen_thread(cx, Flagged { continues: false, ..flagged })?;
     Ok(())
 }
 
@@ -37,10 +37,10 @@ pub fn retry(cx: &mut Context, invocation: Invocation) -> Result<()> {
 }
 
 /// Gives the new turn, unless there is no question yet.
-pub fn ask_in_new_thread<'a>(cx: &'a mut Context, resolved: Flagged) -> Option<&'a mut Turn> {
-    cx.threads_mut().start_thread();
+pub fn ask_in_chosen_thread<'a>(cx: &'a mut Context, resolved: Flagged) -> Result<Option<&'a mut Turn>> {
+    commands::choose_thread(cx.threads_mut(), &resolved)?;
     cx.show_latest_turn();
-    ask(cx, resolved)
+    Ok(ask(cx, resolved))
 }
 
 fn ask<'a>(cx: &'a mut Context, resolved: Flagged) -> Option<&'a mut Turn> {

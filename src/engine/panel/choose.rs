@@ -1,8 +1,11 @@
-//! Choosing a model, a thinking level or a thread.
+//! Choosing a model, a thinking level, a thread or an earlier question.
+
+use std::collections::HashSet;
 
 use super::context::Context;
 use crate::base::failure::{Failure, Result};
 use crate::base::model::ModelName;
+use crate::base::printable::printable;
 use crate::command::action::Invocation;
 use crate::engine::commands::whole_name;
 use crate::host::models::{self, Catalogue, ListedModel};
@@ -33,7 +36,8 @@ pub fn model(cx: &mut Context, Invocation { arguments, .. }: Invocation) -> Resu
     Ok(())
 }
 
-pub fn next_thinking_level(cx: &mut Context) -> Result<()> {
+/// Without a level, it goes on to the next.
+pub fn thinking(cx: &mut Context, Invocation { arguments, .. }: Invocation) -> Result<()> {
     let catalogue = (cx.step.list_models)();
     let model = models::find(&current_model(cx, &catalogue).unwrap_or_default(), &catalogue.models)?;
     if model.levels.len() < 2 {
@@ -41,9 +45,29 @@ pub fn next_thinking_level(cx: &mut Context) -> Result<()> {
     }
     let saved = cx.store.last_read().thinking_level;
     let overrides = &mut cx.threads_mut().current_mut().overrides;
-    let level = model.level_after(overrides.thinking_level.or(saved).unwrap_or(catalogue.session_level));
+    let level = match model.levels.iter().find(|level| level.name().eq_ignore_ascii_case(arguments)) {
+        Some(&level) => level,
+        None if arguments.is_empty() => {
+            model.level_after(overrides.thinking_level.or(saved).unwrap_or(catalogue.session_level))
+        }
+        None => {
+            let levels: Vec<&str> = model.levels.iter().map(|level| level.name()).collect();
+            return Err(Failure::invalid(format!("The levels of {} are {}.", model.name, levels.join(", "))));
+        }
+    };
     overrides.thinking_level = Some(level);
     cx.confirm(&format!("Thinking level for this thread: {}", level.name()));
+    Ok(())
+}
+
+pub fn question(cx: &mut Context, _: Invocation) -> Result<()> {
+    let mut listed = HashSet::new();
+    let questions = cx.threads().all_turns().rev().map(|turn| &turn.question).filter(|text| listed.insert(*text));
+    let rows: Vec<Row> = questions.map(|text| Row::new(text, "", Intent::Recall(printable(text).into()))).collect();
+    if rows.is_empty() {
+        return Err(Failure::invalid("Nothing has been asked yet."));
+    }
+    cx.pager.show_layer(Menu::new("earlier questions", rows));
     Ok(())
 }
 

@@ -1,6 +1,5 @@
 //! `/btw` in a terminal, whether it was typed in pi's editor or in the panel.
 
-use super::actions::listings;
 use super::context::Context;
 use super::{asking, choose};
 use crate::base::failure::Result;
@@ -18,7 +17,7 @@ pub fn run(cx: &mut Context, arguments: &str, attachments: Vec<Attachment>) -> R
     let (store, reporter) = (cx.store.clone(), Reporter::new(PiMode::Tui));
     match commands::resolve(arguments, cx.step.list_models)? {
         Command::Ask(flagged) | Command::SaveModelOrAsk(_, flagged) => {
-            if let Some(turn) = asking::ask_in_new_thread(cx, flagged) {
+            if let Some(turn) = asking::ask_in_chosen_thread(cx, flagged)? {
                 turn.attachments = attachments;
             }
             cx.pager.show();
@@ -28,6 +27,11 @@ pub fn run(cx: &mut Context, arguments: &str, attachments: Vec<Attachment>) -> R
             cx.pager.show();
         }
         Command::Help => help(cx)?,
+        Command::Cancel => {
+            if !cx.threads_mut().stop_all() {
+                cx.step.output(reporter.message(commands::NOTHING_TO_CANCEL));
+            }
+        }
         Command::Hooks => cx.step.requests.review_hooks(true),
         Command::Clear => {
             let delete = cx.turns.clear();
@@ -45,7 +49,7 @@ pub fn run(cx: &mut Context, arguments: &str, attachments: Vec<Attachment>) -> R
 
 /// The help opens at once, so that the next key is its own. Its settings are then brought up to date.
 pub fn help(cx: &mut Context) -> Result<()> {
-    let text = |cx: &Context| help::text(cx.keys, &listings(), cx.store);
+    let text = |cx: &Context| help::in_panel(cx.keys, cx.store);
     cx.pager.show_layer(Sheet::new(HELP_TITLE, text(cx)));
     let store = cx.store.clone();
     cx.after(

@@ -6,6 +6,7 @@ use crate::base::failure::{Failure, Result};
 use crate::engine::Step;
 use crate::engine::mailbox::Mailbox;
 use crate::engine::turns::Turns;
+use crate::host::now::MainState;
 use crate::settings::Store;
 use crate::thread::{Threads, Turn};
 use crate::ui::pager::{Binding, Pager};
@@ -18,6 +19,7 @@ pub struct Context<'a, 'step> {
     pub turns: &'a mut Turns,
     pub store: &'a Store,
     pub keys: &'a HashMap<Binding, String>,
+    pub main: &'a MainState,
     pub continuations: &'a Mailbox<Continuation>,
     pub step: &'a mut Step<'step>,
 }

@@ -1,10 +1,12 @@
 //! The front end of a terminal: it does what the pager's keys and the actions ask for.
 
 mod actions;
+mod agent;
 mod asking;
 mod choose;
 mod command;
 mod context;
+mod fork;
 mod sent;
 mod sources;
 mod take_out;
@@ -17,13 +19,13 @@ use context::{Context, Continuation};
 
 use super::mailbox::{Mailbox, Wake};
 use super::protocol::{CommandOptions, Effect, Input};
-use super::requests::{HOOKS_REVIEW, News, RequestId};
+use super::requests::{DRAFT, FORK, HOOKS_REVIEW, News, RequestId};
 use super::turns::{Event, Turns};
 use super::{FrontEnd, Step};
 use crate::ask::Progress;
 use crate::base::failure::{Failure, Result, catching};
 use crate::base::question::Attachment;
-use crate::host::facts::MainState;
+use crate::host::now::MainState;
 use crate::settings::Store;
 use crate::thread::TurnId;
 use crate::ui::markdown::Ruler;
@@ -78,8 +80,8 @@ impl Panel {
 
     /// A failure is shown in the panel if that is open, and otherwise in pi's transcript.
     fn run(&mut self, step: &mut Step, work: impl FnOnce(&mut Context) -> Result<()>) {
-        let Self { pager, turns, store, keys, continuations, .. } = self;
-        match work(&mut Context { pager, turns, store, keys, continuations, step }) {
+        let Self { pager, turns, store, keys, main, continuations } = self;
+        match work(&mut Context { pager, turns, store, keys, main, continuations, step }) {
             Ok(()) => {}
             Err(failure) if self.pager.is_open() => self.pager.complain(&failure.message),
             Err(failure) => step.output(Reporter::new(PiMode::Tui).failed(&failure)),
@@ -92,10 +94,15 @@ fn carry_out(cx: &mut Context, intent: Intent) -> Result<()> {
         // A line that leads to nothing is put back, so that a slip costs no typing.
         Intent::Submit(line) => return actions::run_line(cx, &line).inspect_err(|_| cx.pager.set_line(&line)),
         Intent::Run(line) => return actions::run_line(cx, &line),
-        Intent::CycleThinking => return choose::next_thinking_level(cx),
+        Intent::SwitchSession(file) => return fork::switch(cx, file),
+        Intent::Recall(question) => cx.pager.set_line(&question),
+        Intent::Perform(effect) => cx.pager.perform(effect),
         Intent::OpenSource(source) => return sources::open(cx, source),
         Intent::Overwrite(path) => take_out::overwrite(cx, path),
-        Intent::Stop => cx.threads_mut().stop_current(),
+        Intent::Stop => {
+            cx.threads_mut().stop_current();
+            cx.step.requests.cancel(DRAFT);
+        }
         Intent::ShowThread(index) => choose::show_thread(cx, index),
     }
     Ok(())
@@ -125,6 +132,7 @@ impl FrontEnd for Panel {
             Input::Prefix { request, messages, body } => self.run(step, |cx| sent::show(cx, request, messages, body)),
             Input::Main { state } => {
                 self.main = state;
+                self.turns.save_postponed();
                 self.pager.changed();
             }
             Input::End {} => {
@@ -141,7 +149,9 @@ impl FrontEnd for Panel {
             News::ShowList(candidates, sender) => {
                 self.pager.show_layer(Checklist::new(candidates, sender, id != HOOKS_REVIEW));
             }
-            _ if id != HOOKS_REVIEW => self.hear_of_turn(id, news, step),
+            News::Ended(draft) if id == DRAFT => self.run(step, |cx| agent::drafted(cx, draft?)),
+            News::Ended(file) if id == FORK => self.run(step, |cx| fork::saved(cx, file?.text)),
+            _ if ![HOOKS_REVIEW, DRAFT, FORK].contains(&id) => self.hear_of_turn(id, news, step),
             News::Progress(Progress::Warning(text)) => step.output(reporter.warning(&text)),
             News::Ended(Ok(said)) if !said.text.is_empty() => step.output(reporter.message(&said.text)),
             News::Ended(Err(failure)) => step.output(reporter.failed(&failure)),
@@ -165,7 +175,11 @@ impl FrontEnd for Panel {
                 Event::Ended => step.effects.push(Effect::Ended),
             }
         }
-        let effects = self.pager.take_effects(self.turns.threads());
+        self.run(step, |cx| {
+            sources::find_cited_files(cx);
+            Ok(())
+        });
+        let effects = self.pager.take_effects(self.turns.threads(), step.now);
         step.effects.extend(effects.into_iter().map(|effect| Effect::Panel { effect }));
     }
 
@@ -175,7 +189,8 @@ impl FrontEnd for Panel {
     }
 
     fn render(&mut self, viewport: &Viewport, ruler: &Ruler, now: Instant) -> Frame {
-        let scene = Scene { threads: self.turns.threads(), main: &self.main.label(), viewport, ruler, now };
+        let scene =
+            Scene { threads: self.turns.threads(), main: &self.main.label(viewport.is_asking), viewport, ruler, now };
         catching(|| self.pager.render(&scene)).unwrap_or_else(|panic| {
             self.pager.restart(&panic.message);
             self.pager.render(&scene)

@@ -10,10 +10,14 @@ use crate::context::{Conversation, FUNCTION_WORDS, Vocabulary};
 use crate::engine::protocol::SessionFacts;
 use crate::lookup::past::Past;
 use crate::lookup::project::Project;
-use crate::lookup::source::cited_in;
+use crate::lookup::source::{Lines, cited_in};
 use crate::lookup::{Refusal, Source, Verdict, text};
+use crate::thread::{Turn, TurnId};
 use crate::ui::pager::status::ago;
 use crate::ui::pager::{Intent, Menu, Row, SourceView};
+
+/// Of one answer. Each costs a look at the disk, which the next question may have to wait for.
+const MAX_LINKS: usize = 20;
 
 /// What the answers cite comes first, and the latest answer's before the others'.
 pub fn list(cx: &mut Context, _: Invocation) -> Result<()> {
@@ -54,6 +58,25 @@ pub fn open(cx: &mut Context, source: Source) -> Result<()> {
     Ok(())
 }
 
+/// Finds the files that the current thread's finished answers cite, so that they can be drawn as links.
+pub fn find_cited_files(cx: &mut Context) {
+    let is_new = |turn: &&Turn| turn.cited_files.is_none() && turn.has_text() && !turn.is_running();
+    let answers: Vec<(TurnId, String)> =
+        cx.threads().turns().iter().filter(is_new).map(|turn| (turn.id, turn.answer.clone())).collect();
+    for (id, answer) in answers {
+        let keep = move |cx: &mut Context, files| {
+            if let Some(turn) = cx.threads_mut().turn_mut(id) {
+                turn.cited_files = Some(files);
+            }
+            cx.pager.changed();
+            Ok(())
+        };
+        _ = keep(cx, Vec::new());
+        let shelf = Shelf::of(cx);
+        cx.after(move || Ok(shelf.cited_files(&answer)), keep);
+    }
+}
+
 /// Where sources are read from, off pi's thread.
 struct Shelf {
     cwd: PathBuf,
@@ -71,6 +94,14 @@ impl Shelf {
         }
     }
 
+    fn cited_files(&self, answer: &str) -> Vec<(String, PathBuf)> {
+        let found = |source: Source| match &source {
+            Source::File { path, .. } => Some((source.to_string(), self.file(path).ok()?)),
+            _ => None,
+        };
+        cited_in(answer).into_iter().take(MAX_LINKS).filter_map(found).collect()
+    }
+
     /// None for what cannot be opened.
     fn label(&self, source: &Source) -> Option<String> {
         match source {
@@ -83,12 +114,13 @@ impl Shelf {
     fn view(&self, source: &Source, answer: &str) -> Verdict<SourceView> {
         let Source::File { path, lines } = source else {
             let (title, text) = self.entry(source).ok_or(Refusal::Other("is gone".into()))?;
-            let marked = line_most_like(answer, &text);
-            return Ok(SourceView::new(&title, text, marked));
+            let marked = line_most_like(answer, &text).map_or(0..0, |line| line..line + 1);
+            return Ok(SourceView::new(&title, text, None, marked));
         };
-        let text = text::read(&self.file(path)?, text::MAX_NAMED_MIB)?;
-        let numbered = text.lines().zip(1..).map(|(line, number): (&str, usize)| format!("{number:>4}  {line}\n"));
-        Ok(SourceView::new(&format!("{source}, as it is now"), numbered.collect(), lines.map(|lines| lines.first - 1)))
+        let file = self.file(path)?;
+        let text = text::read(&file, text::MAX_NAMED_MIB)?;
+        let marked = lines.map_or(0..0, |Lines { first, last, .. }| first - 1..last.unwrap_or(first).max(first));
+        Ok(SourceView::new(&format!("{source}, as it is now"), text, Some(file), marked))
     }
 
     fn file(&self, name: &str) -> Verdict<PathBuf> {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::context::Context;
 use crate::base::failure::{Failure, INCOMPLETE, Result};
 use crate::base::paths::{resolve_path, shown_path};
+use crate::base::printable::printable;
 use crate::command::action::Invocation;
 use crate::thread::{Turn, export};
 use crate::ui::markdown;
@@ -32,6 +33,10 @@ impl Portion {
 
 pub fn copy(cx: &mut Context, invocation: Invocation) -> Result<()> {
     let portion = Portion::of(invocation)?;
+    if let (Portion::Answer, Some((text, what))) = (&portion, cx.pager.text_on_top()) {
+        cx.pager.perform(PanelEffect::Copy { text: printable(&text).into(), what: what.into() });
+        return Ok(());
+    }
     let turn = cx.answer_in_view()?;
     let marked = |what: String, turn: &Turn| if turn.is_complete() { what } else { format!("{what} {INCOMPLETE}") };
     let (text, what) = match portion {
@@ -48,13 +53,20 @@ pub fn copy(cx: &mut Context, invocation: Invocation) -> Result<()> {
 
 pub fn insert(cx: &mut Context, invocation: Invocation) -> Result<()> {
     let portion = Portion::of(invocation)?;
+    // A dialog puts back the draft that it found.
+    if cx.pager.has_dialog() {
+        return Err(Failure::invalid("pi's editor is behind the dialog. Answer that first, or use /copy or /tell."));
+    }
     let in_view = cx.answer_in_view()?;
     let text = match portion {
         Portion::Answer => export::for_the_agent(&[in_view]),
         Portion::Thread => {
             export::for_the_agent(&cx.threads().turns().iter().filter(|turn| turn.has_text()).collect::<Vec<_>>())
         }
-        Portion::CodeBlock(_) => return Err(invocation.misused()),
+        Portion::CodeBlock(number) => match code_block(cx, number)? {
+            (turn, code) if turn.is_complete() => code,
+            (_, code) => format!("{code}\n\n{INCOMPLETE}"),
+        },
     };
     cx.pager.hide();
     cx.pager.perform(PanelEffect::InsertInDraft { text });

@@ -7,7 +7,7 @@ use crate::ask::Progress;
 fn a_slash_lists_the_actions_and_a_start_of_one_is_enough() {
     let mut bench = Bench::answered("the answer");
     bench.type_text("、");
-    bench.assert_shows("/threads");
+    bench.assert_shows("/find text                    search; Enter goes to the next match\n   1 of 17");
     bench.submit("co");
     assert_eq!((bench.copied(), bench.line.as_str()), (Some("the answer"), ""));
     bench.submit("/fi");

@@ -18,6 +18,8 @@ use crate::thread::Threads;
 use crate::ui::markdown::Ruler;
 use crate::ui::pager::{Frame, PanelEffect};
 
+pub const SESSION_FILE: &str = "session.jsonl";
+
 pub struct Bench {
     pub engine: Engine,
     pub home: tempfile::TempDir,
@@ -26,18 +28,18 @@ pub struct Bench {
     tick_at: Option<Instant>,
     pub line: String,
     pub is_open: bool,
-    /// A dialog is in the panel's place.
-    pub is_covered: bool,
+    /// The lines of a dialog that has the focus.
+    pub dialog: Vec<&'static str>,
     /// Every key and text that got to pi's editor or to a dialog.
     pub fell_through: Vec<String>,
     pub effects: Vec<Effect>,
+    pub status: String,
     screen: String,
 }
 
 fn engine(mode: &str, home: &tempfile::TempDir) -> (Engine, mpsc::Receiver<()>) {
-    let session = json!({ "id": home.path().file_name().unwrap().to_str(), "file": home.path(), "piFolder": null });
-    let front =
-        json!({ "type": "command", "mode": mode, "session": session, "keys": { "toggle": "alt+/" }, "prompts": [] });
+    let session = json!({ "id": home.path().file_name().unwrap().to_str(), "file": home.path().join(SESSION_FILE), "piFolder": null });
+    let front = json!({ "type": "command", "mode": mode, "session": session, "keys": { "toggle": "alt+/" }, "prompts": [], "isPiped": false });
     let options = json!({ "agentDir": home.path().join("agent"), "cwd": home.path(), "front": front });
     let (wake, wakes) = mpsc::channel();
     (Engine::new(serde_json::from_value(options).unwrap(), Arc::new(move || _ = wake.send(()))), wakes)
@@ -55,9 +57,10 @@ impl Bench {
             tick_at: None,
             line: String::new(),
             is_open: false,
-            is_covered: false,
+            dialog: Vec::new(),
             fell_through: Vec::new(),
             effects: Vec::new(),
+            status: String::new(),
             screen: String::new(),
         };
         bench.wait_for_disk();
@@ -150,9 +153,8 @@ impl Bench {
             PanelEffect::TickAfter { millis } => {
                 self.tick_at = Some(self.now + Duration::from_millis((*millis).into()))
             }
-            PanelEffect::InsertInDraft { text } | PanelEffect::PassOn { data: text } => {
-                self.fell_through.push(text.clone())
-            }
+            PanelEffect::InsertInDraft { text } => self.fell_through.push(text.clone()),
+            PanelEffect::Status { text } => self.status.clone_from(text),
             _ => {}
         }
     }
@@ -179,7 +181,9 @@ impl Bench {
     pub fn press(&mut self, name: &str) {
         match name {
             "enter" => self.key("\r", name, Some("submit")),
-            "toggle" | "copy" | "expand" | "selectModel" | "cycleThinking" => self.key("", "", Some(name)),
+            "toggle" | "externalEditor" | "copy" | "expand" | "selectModel" | "cycleThinking" => {
+                self.key("", "", Some(name))
+            }
             _ => self.key("", name, None),
         }
         self.wait_for_disk();
@@ -197,11 +201,11 @@ impl Bench {
     }
 
     fn key(&mut self, data: &str, name: &str, binding: Option<&str>) {
-        let is_stray = !self.is_open || self.is_covered;
         let key = json!({ "data": data, "name": name, "typed": null, "binding": binding });
-        let input = json!({ "type": if is_stray { "strayKey" } else { "key" }, "key": key, "line": self.line_state() });
+        let input =
+            json!({ "type": "key", "key": key, "line": self.line_state(), "hasDialog": !self.dialog.is_empty() });
         let is_swallowed = self.panel(input).contains(&Effect::Panel { effect: PanelEffect::Swallow });
-        if is_stray && !is_swallowed {
+        if !is_swallowed {
             self.fell_through.push(if name.is_empty() { data.into() } else { name.into() });
         }
         self.screen();
@@ -241,13 +245,16 @@ impl Bench {
     }
 
     pub fn render(&mut self) -> Frame {
-        let viewport = json!({ "width": 80, "rows": 30, "line": self.line_state(), "drawnLine": [self.line], "drawnCompletions": [] });
+        let viewport = json!({
+            "width": 80, "rows": 30, "hostRows": 3, "dialog": self.dialog, "isAsking": !self.dialog.is_empty(),
+            "line": self.line_state(), "drawnLine": [self.line], "drawnCompletions": [],
+        });
         self.engine.render(&serde_json::from_value(viewport).unwrap(), &Ruler::new(&|_| 1), self.now)
     }
 
     pub fn screen(&mut self) -> &str {
         if let Some(lines) = self.render().lines {
-            self.screen = lines.join("\n");
+            self.screen = anstream::adapter::strip_str(&lines.join("\n")).to_string();
         }
         &self.screen
     }
@@ -256,6 +263,20 @@ impl Bench {
     pub fn assert_shows(&mut self, text: &str) {
         let screen = self.screen();
         assert!(screen.contains(text), "{text:?} is not on:\n{screen}");
+    }
+
+    pub fn main_is(&mut self, state: Value) {
+        self.send(json!({ "type": "main", "state": state }));
+        self.wait_for_disk();
+    }
+
+    /// Each text for the agent, and whether it was to be stopped first.
+    pub fn told(&self) -> Vec<(&str, bool)> {
+        let told = self.effects.iter().filter_map(|effect| match effect {
+            Effect::Panel { effect: PanelEffect::Tell { text, stops } } => Some((text.as_str(), *stops)),
+            _ => None,
+        });
+        told.collect()
     }
 
     pub fn copied(&self) -> Option<&str> {

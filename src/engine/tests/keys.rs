@@ -120,16 +120,52 @@ fn another_key_after_closing_passes_and_ends_the_guard() {
 }
 
 #[test]
-fn a_dialog_gets_keys_only_after_a_pause_even_if_the_user_was_only_reading() {
+fn esc_gets_through_to_someone_who_keeps_pressing_it_and_never_when_it_is_held() {
+    for (gaps, first_through) in
+        [(vec![500; 4], Some(2)), (vec![200; 9], Some(7)), ([vec![660], vec![30; 200]].concat(), None)]
+    {
+        let mut bench = Bench::answered("an answer");
+        bench.press("escape");
+        let through = gaps.iter().position(|&gap| {
+            bench.wait(gap);
+            bench.press("escape");
+            assert_eq!(bench.status.contains("held back"), bench.fell_through.is_empty());
+            !bench.fell_through.is_empty()
+        });
+        assert_eq!(through, first_through);
+        bench.wait(1000);
+        assert_eq!(bench.status, "");
+    }
+}
+
+#[test]
+fn a_dialog_stays_readable_and_gets_keys_only_after_the_panel_has_closed_and_they_have_paused() {
     let mut bench = Bench::answered("an answer");
-    bench.wait(2000);
-    bench.is_covered = true;
-    bench.panel(json!({ "type": "covered" }));
-    bench.press("escape");
-    bench.wait(900);
+    bench.main_is(json!({ "type": "running", "tool": "bash" }));
+    bench.dialog = vec!["─────", "", " Run rm -rf?", "", " → Yes", "   No", "─────"];
+    bench.wait(5000);
     bench.submit("just so");
-    assert!(bench.fell_through.is_empty() && bench.line == "just so");
+    bench.assert_shows("─\n Run rm -rf?\n → Yes\n   No\n── btw · main: needs approval");
+    bench.press("toggle");
+    for _ in 0..5 {
+        bench.wait(900);
+        bench.press("enter");
+    }
+    assert!(bench.fell_through.is_empty() && bench.status.contains("pause"));
     bench.wait(1001);
     bench.press("enter");
     assert_eq!(bench.fell_through, ["enter"]);
+}
+
+#[test]
+fn the_panel_gives_way_to_its_own_hooks_dialog_and_keeps_what_was_being_typed() {
+    let mut bench = Bench::asking();
+    bench.panel(json!({ "type": "ownDialog", "isOpen": true }));
+    bench.submit("just so");
+    assert!(!bench.is_open && bench.fell_through.is_empty());
+    bench.wait(1001);
+    bench.press("enter");
+    bench.panel(json!({ "type": "ownDialog", "isOpen": false }));
+    assert!(bench.is_open && bench.threads().any_running());
+    assert_eq!((bench.fell_through, bench.line), (vec!["enter".to_owned()], "just so".into()));
 }

@@ -1,6 +1,8 @@
+mod acting;
 mod actions;
 mod bench;
 mod keys;
+mod screen;
 mod threads;
 
 use bench::Bench;
@@ -18,7 +20,7 @@ fn text_below_the_view_redraws_at_most_once_a_second() {
     assert_eq!(bench.say(1, "more\n"), []);
     assert_eq!(bench.render().lines, None);
     bench.wait(1000);
-    bench.assert_shows("/52");
+    bench.assert_shows("↓ 40 more lines");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::bench::Bench;
+use super::bench::{Bench, SESSION_FILE};
 use crate::ask::Progress;
 use crate::base::failure::{Code, Failure};
 use crate::base::model::{ThinkingLevel, Usage};
@@ -97,25 +97,59 @@ fn an_answer_from_another_branch_is_marked() {
 #[test]
 fn threads_come_back_with_their_session_and_nothing_is_written_by_default() {
     let mut bench = Bench::answered("the answer");
-    bench.assert_shows("not saved");
     bench.send(json!({ "type": "end" }));
     bench.reopen();
     bench.assert_shows("the answer");
     assert_eq!(std::fs::read_dir(bench.home.path()).unwrap().count(), 0);
 }
 
-#[test]
-fn with_history_threads_outlive_a_restart_until_they_are_cleared() {
+/// One answer has been saved.
+fn with_history() -> Bench {
     let mut bench = Bench::asking();
     bench.write_settings(json!({ "history": true }));
+    std::fs::write(bench.home.path().join(SESSION_FILE), "").unwrap();
     bench.answer(1, "the answer");
-    bench.assert_shows("s · saved");
+    bench
+}
+
+#[test]
+fn a_thread_is_saved_only_once_pi_has_written_its_session() {
+    let mut bench = Bench::asking();
+    let folder = bench.home.path().join("piex-dev/btw/history");
+    bench.write_settings(json!({ "history": true }));
+    bench.answer(1, "the answer");
+    bench.main_is(json!({ "type": "working" }));
+    assert!(!folder.exists());
+    std::fs::write(bench.home.path().join(SESSION_FILE), "").unwrap();
+    bench.main_is(json!({ "type": "finished" }));
+    bench.reopen();
+    assert_eq!(bench.threads().turns().len(), 1);
+}
+
+#[test]
+fn threads_that_another_pi_has_cleared_stay_cleared() {
+    let mut bench = with_history();
+    std::fs::remove_dir_all(bench.home.path().join("piex-dev/btw/history")).unwrap();
+    bench.submit("/retry");
+    bench.answer(2, "again");
+    bench.assert_shows("cleared");
+    bench.reopen();
+    bench.assert_shows("Ask a side question");
+}
+
+#[test]
+fn with_history_threads_outlive_a_restart_until_they_are_cleared() {
+    let mut bench = with_history();
     bench.submit("and then?");
     bench.say(2, "half");
+    bench.submit("and queued?");
     bench.press("escape");
     bench.reopen();
-    bench.assert_shows("the answer");
     bench.assert_shows("half\n [stopped");
+    assert_eq!(
+        bench.threads().turns().iter().map(|turn| &turn.question[..]).collect::<Vec<_>>(),
+        ["first", "and then?", "and queued?"]
+    );
     bench.command("clear");
     bench.reopen();
     bench.assert_shows("Ask a side question");

@@ -111,8 +111,8 @@ fn after_at_sign(text: &str, project: &Path) -> Option<Mention> {
     };
     if let Some((path, after)) = QUOTES.iter().find_map(|&(open, close)| text.strip_prefix(open)?.split_once(close)) {
         let place = after.split(|c: char| !c.is_ascii_digit() && !":-#L".contains(c)).next().unwrap_or_default();
-        return Some(mention(&format!("{path}{}", place.trim_end_matches(|c: char| !c.is_ascii_digit()))))
-            .filter(|_| !path.is_empty());
+        let lines = place.trim_end_matches(|c: char| !c.is_ascii_digit());
+        return (!path.is_empty()).then(|| mention(&format!("{path}{lines}")));
     }
     let end = text
         .match_indices(char::is_whitespace)

@@ -30,6 +30,8 @@ pub struct Material {
     pub streaming: Option<Entry>,
     /// The output of running tools, which the `tool_result` hooks have seen.
     pub running: Vec<Entry>,
+    /// What other extensions show or say at this moment, such as a dialog.
+    pub reports: Option<String>,
 }
 
 /// What a session's earlier questions have had filtered. It holds for one model and one set of hooks.
@@ -63,13 +65,18 @@ impl Filtered {
         }
         if hooks.has(Hook::Input) {
             self.filter_as_typed(hooks, &mut material.question).await?;
+            if let Some(reports) = &mut material.reports {
+                *reports = self.typed_once(hooks, reports).await?;
+            }
         }
         if !hooks.filters_requests() && !hooks.has(Hook::MessageEnd) {
             return Ok(material);
         }
         material.streaming = material.streaming.as_ref().map(without_unfinished_ends);
         let in_flight = material.streaming.iter().chain(&material.running);
-        let mut texts: Vec<Carried> = in_flight.flat_map(texts_of).chain(asked_texts(&material.question)).collect();
+        let reports = material.reports.as_deref().map(Carried::from_user);
+        let mut texts: Vec<Carried> =
+            in_flight.flat_map(texts_of).chain(reports).chain(asked_texts(&material.question)).collect();
         hooks.at_message_end(&mut texts).await?;
         let pass = hooks.in_context(material.conversation.as_ref(), &mut texts).await?;
         if let Some(prompt) = pass.system_prompt.filter(|_| !material.is_prompt_replaced) {
@@ -93,6 +100,7 @@ impl Filtered {
         for entry in material.streaming.iter_mut().chain(&mut material.running) {
             *entry = with_texts(entry, &mut texts);
         }
+        material.reports = material.reports.and_then(|_| texts.next()?.text);
         take_asked_texts(hooks, &mut material.question, texts)?;
         Ok(material)
     }

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use super::Hook::*;
 use super::{GateOutcome, Hook};
 use crate::base::failure::Code;
+use crate::base::question::Mode;
 use crate::base::question::{Exchange, Question};
-use crate::host::launch::{self, Asked};
 use crate::host::scripted::{Filter, Scripted};
+use crate::host::{Asked, launch};
 use crate::samples::{assistant, compaction, tool, user};
 use crate::thread::Overrides;
 
@@ -103,7 +104,8 @@ async fn each_hook_hides_what_it_would_from_the_agent() {
         host.facts["systemPrompt"] = json!({ "text": in_prompt, "wasSent": true, "isReplaced": false });
         host.facts["streaming"] = assistant(&format!("{in_reply} and "))["message"].clone();
         host.facts["runningTools"] = json!([{
-            "callId": "c", "name": "bash", "input": {}, "output": format!("{in_output}\n"), "runningSeconds": 1, "silentSeconds": 1,
+            "callId": "c", "name": "bash", "input": {}, "output": format!("{in_output}\n"), "runningSeconds": 1,
+            "silentSeconds": 1, "hasEnded": false,
         }]);
         fs::write(host.home.path().join("notes.txt"), in_file).unwrap();
         let host = Arc::new(host);
@@ -230,4 +232,28 @@ async fn a_gate_is_told_of_an_attachment_once_and_can_stop_it() {
     host.ask("what is in @docs/").await.unwrap();
     assert!(host.ask("and @./docs/plan.txt").await.unwrap_err().message.contains("is blocked by another extension"));
     assert_eq!(host.take_calls(), [r#"ls {"path":"docs"}"#, r#"read {"path":"docs/plan.txt"}"#]);
+}
+
+#[tokio::test]
+async fn a_dialog_and_a_fork_pass_the_hooks_as_the_question_does() {
+    for hook in [Hook::Input, Hook::MessageEnd, Hook::Context, Hook::BeforeProviderRequest] {
+        let mut host = beside(&[hook], redact);
+        host.facts["activity"] = json!({
+            "state": { "type": "working" }, "turnSeconds": 3, "hasQueuedMessages": true, "utcOffsetMinutes": 0,
+            "dialog": [format!("Send {KEY} now?")],
+        });
+        let host = Arc::new(host);
+        host.ask("why?").await.unwrap();
+        assert!(host.last_sent().contains("Send [REDACTED] now?"), "{hook:?}: {}", host.last_sent());
+        let fork = launch::fork(host.clone(), host.shared.clone(), asked(&format!("is it {KEY}?")), "No.".into());
+        let fork = fork.await.unwrap();
+        assert!(fork.contains("btw: is it [REDACTED]?") && !fork.contains(KEY), "{hook:?}: {fork}");
+        host.ask_as(Asked {
+            overrides: Overrides { mode: Some(Mode::Fresh), ..Overrides::default() },
+            ..asked("why?")
+        })
+        .await
+        .unwrap();
+        assert!(!host.last_sent().contains("Send") && !host.last_sent().contains("queued"));
+    }
 }

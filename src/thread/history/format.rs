@@ -30,6 +30,9 @@ pub struct SavedThread {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     reaches_past: bool,
     pub turns: Vec<SavedTurn>,
+    /// Earlier turns of it have been saved. It is not part of the format.
+    #[serde(skip)]
+    pub was_saved: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,6 +45,9 @@ pub struct SavedTurn {
     leaf: Option<String>,
     context: ContextUsed,
     ending: SavedEnding,
+    /// Only the names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    came_with_prompt: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,6 +83,7 @@ impl SavedThread {
             thinking_level: thread.overrides.thinking_level,
             reaches_past: thread.overrides.reaches_past,
             turns: vec![SavedTurn::of(turn)],
+            was_saved: thread.turns.iter().any(|turn| turn.is_saved),
         }
     }
 
@@ -100,6 +107,7 @@ impl SavedThread {
 impl SavedTurn {
     fn of(turn: &Turn) -> Self {
         let usage = turn.usage;
+        let from_prompt = turn.attachments.iter().filter(|attachment| attachment.is_from_prompt());
         let ending = match turn.state.clone() {
             State::Done { stop_reason, took } => {
                 SavedEnding::Done { stop_reason, usage, took_ms: took.as_millis() as u32 }
@@ -115,6 +123,7 @@ impl SavedTurn {
             leaf: turn.leaf.clone(),
             context: turn.context,
             ending,
+            came_with_prompt: from_prompt.map(|attachment| attachment.name.clone()).collect(),
         }
     }
 
@@ -136,6 +145,7 @@ impl SavedTurn {
             usage,
             is_saved: true,
             is_restored: true,
+            lost_attachments: self.came_with_prompt,
             ..Turn::new(0, self.question, now)
         }
     }

@@ -54,10 +54,13 @@ impl History {
     }
 
     pub fn delete(&self) -> Result<(), Problem> {
-        if !self.path.exists() {
+        if !self.folder.exists() {
             return Ok(());
         }
-        let deleted = self.lock().and_then(|_lock| fs::remove_file(&self.path));
+        let deleted = self.lock().and_then(|_lock| {
+            self.remove_leftovers()?;
+            if self.path.exists() { fs::remove_file(&self.path) } else { Ok(()) }
+        });
         deleted.map_err(|error| self.problem("could not be deleted", &error))
     }
 
@@ -66,6 +69,8 @@ impl History {
         let mut session = self.read()?;
         if let Some(index) = session.threads.iter().position(|saved| saved.created == updated.created) {
             updated.turns.splice(..0, session.threads.remove(index).turns);
+        } else if updated.was_saved {
+            return Err(io::Error::other("the thread has been cleared from it"));
         }
         let created = updated.created;
         session.threads.push(updated);
@@ -122,7 +127,20 @@ impl History {
         Ok(file)
     }
 
+    /// A process that is killed during a save leaves a hidden file with the text. Under the lock, none is in use.
+    fn remove_leftovers(&self) -> io::Result<()> {
+        for entry in fs::read_dir(&self.folder)? {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.starts_with('.') && name.contains(".json.") {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+
     fn prune(&self) -> io::Result<()> {
+        self.remove_leftovers()?;
         let mut files = Vec::new();
         for entry in fs::read_dir(&self.folder)? {
             let entry = entry?;

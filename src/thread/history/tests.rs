@@ -30,7 +30,9 @@ fn a_version_1_file_opens_whole() {
     let threads = history.load(Instant::now()).unwrap();
     history.delete().unwrap();
     for turn in &threads[0].turns {
-        history.add(SavedThread::of(&threads[0], turn)).unwrap();
+        let mut record = SavedThread::of(&threads[0], turn);
+        record.was_saved = false;
+        history.add(record).unwrap();
     }
     let parsed = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
     assert_eq!(parsed(&fs::read_to_string(&history.path).unwrap()), parsed(text));
@@ -93,4 +95,24 @@ fn the_file_is_private_and_stays_in_its_folder() {
     history.add(SavedThread::of(&thread(0), &turn("q", "a"))).unwrap();
     let file = history.folder.join("___btw.json");
     assert_eq!(fs::metadata(file).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn clearing_also_removes_what_a_killed_save_has_left() {
+    let home = tempfile::tempdir().unwrap();
+    let history = history(&home);
+    fs::create_dir_all(&history.folder).unwrap();
+    std::mem::forget(AtomicWriteFile::open(&history.path).unwrap());
+    assert_eq!(fs::read_dir(&history.folder).unwrap().count(), 1);
+    history.delete().unwrap();
+    assert_eq!(fs::read_dir(&history.folder).unwrap().count(), 0);
+}
+
+#[test]
+fn a_lock_that_another_process_keeps_is_named_plainly() {
+    let home = tempfile::tempdir().unwrap();
+    let history = history(&home);
+    let _held = history.lock().unwrap();
+    let problem = history.add(SavedThread::of(&thread(1), &turn("q", "a"))).unwrap_err();
+    assert!(problem.ends_with("is not saved: another process is saving it."), "{problem}");
 }

@@ -6,6 +6,8 @@ use super::line::{Line, Tone};
 
 const QUOTE_BAR: &str = "│ ";
 const QUOTE_BAR_WIDTH: usize = 2;
+/// As in pi's own transcript.
+const CODE_INDENT: usize = 2;
 /// Bars and bullets take three bytes a column.
 const MAX_BYTES_PER_COLUMN: usize = 3;
 
@@ -62,6 +64,10 @@ impl Gutter {
         self.open(Indent::Quote, line_width);
     }
 
+    pub fn open_code(&mut self, line_width: usize) {
+        self.open(Indent::Item { unused_marker: None, width: CODE_INDENT }, line_width);
+    }
+
     /// False when there is no room, and the marker must go in the text.
     pub fn open_item(&mut self, marker: Cow<'static, str>, line_width: usize) -> bool {
         let width = marker.chars().count();
@@ -94,10 +100,6 @@ impl Gutter {
         for indent in &mut self.indents {
             indent.write(&mut line);
         }
-        line.gutter = line.text.len();
-        line.joint = content.joint;
-        line.code = content.code;
-        line.append(content);
-        *content = line;
+        *content = content.behind(line);
     }
 }

@@ -11,6 +11,7 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Tag, TagEnd};
 use super::code::{CodeBlock, label};
 use super::dialect::latex;
 use super::gutter::Gutter;
+use super::laid_out::LaidOut;
 use super::line::{CodeRow, Line, Span, Style, Tone};
 use super::link::Address;
 use super::parse::blank_line_before;
@@ -21,34 +22,7 @@ use crate::base::printable::printable;
 
 /// Only spaces and invisible characters make a row this long. It is not carried on from window to window.
 const MAX_PENDING_BYTES: usize = 4096;
-
-#[derive(Debug, Default, PartialEq)]
-pub struct LaidOut {
-    pub lines: Vec<Line>,
-    pub code: Vec<CodeBlock>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct LaidOutSize {
-    pub lines: usize,
-    code_blocks: usize,
-    last_code_bytes: usize,
-}
-
-impl LaidOut {
-    pub fn size(&self) -> LaidOutSize {
-        let last_code_bytes = self.code.last().map_or(0, |block| block.text.len());
-        LaidOutSize { lines: self.lines.len(), code_blocks: self.code.len(), last_code_bytes }
-    }
-
-    pub fn truncate(&mut self, size: LaidOutSize) {
-        self.lines.truncate(size.lines);
-        self.code.truncate(size.code_blocks);
-        if let Some(block) = self.code.last_mut() {
-            block.text.truncate(size.last_code_bytes);
-        }
-    }
-}
+const FENCE: &str = "```";
 
 #[derive(Clone)]
 struct OpenLink {
@@ -71,6 +45,7 @@ pub struct State {
     /// Something was written since the last blank line.
     wants_gap: bool,
     code: Option<CodeRow>,
+    is_fenced: bool,
     table: Option<Table>,
     last_cell_end: usize,
 }
@@ -174,10 +149,7 @@ impl Layout<'_> {
         }
         match tag {
             Paragraph | HtmlBlock | Heading(_) => self.flush(),
-            CodeBlock => {
-                self.flush();
-                self.state.code = None;
-            }
+            CodeBlock => self.end_code(end),
             BlockQuote(_) | Item => {
                 self.flush();
                 if self.state.gutter.has_unused_marker() {
@@ -199,10 +171,27 @@ impl Layout<'_> {
     fn start_code(&mut self, kind: &CodeBlockKind, at: usize) {
         self.block(at);
         let block = self.out.code.len();
-        self.inline(format!("[{}] {}", block + 1, label(kind)).trim_end(), Tone::MdCodeBlockBorder.into());
+        self.inline(&format!("{FENCE}{}", label(kind)), Tone::MdCodeBlockBorder.into());
+        self.inline(&format!("  /copy {}", block + 1), Tone::Dim.into());
         self.end_line();
+        self.state.gutter.open_code(self.width);
+        self.state.is_fenced = kind.is_fenced();
         self.out.code.push(CodeBlock::opened_by(kind));
         self.state.code = Some(CodeRow { block, row: 0 });
+    }
+
+    fn end_code(&mut self, end: usize) {
+        self.flush();
+        if self.state.code.take().is_none() {
+            return;
+        }
+        self.state.gutter.close();
+        // A block that is still arriving, or was cut off, is not shown as closed.
+        let written = self.source[..end].trim_end();
+        if !self.state.is_fenced || written.ends_with(FENCE) || written.ends_with("~~~") {
+            self.inline(FENCE, Tone::MdCodeBlockBorder.into());
+            self.end_line();
+        }
     }
 
     fn code(&mut self, text: &str) {

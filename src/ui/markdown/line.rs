@@ -165,6 +165,13 @@ impl Line {
         self.runs.clear();
     }
 
+    /// The same line with `gutter` before it.
+    pub fn behind(&self, mut gutter: Self) -> Self {
+        gutter.gutter = gutter.text.len();
+        gutter.append(self);
+        Self { joint: self.joint, code: self.code, ..gutter }
+    }
+
     pub fn content(&self) -> &str {
         &self.text[self.gutter..]
     }
@@ -210,9 +217,17 @@ impl Line {
     }
 
     pub fn restyle(&mut self, range: Range<usize>, change: impl Fn(Style) -> Style) {
+        self.change_part(range, None, change);
+    }
+
+    pub fn link(&mut self, range: Range<usize>, address: &Address) {
+        self.change_part(range, Some(address), |style| style);
+    }
+
+    fn change_part(&mut self, range: Range<usize>, link: Option<&Address>, change: impl Fn(Style) -> Style) {
         let mut line = self.slice(0..range.start);
         for span in self.spans(range.clone()) {
-            line.push_span(Span { style: change(span.style), ..span });
+            line.push_span(Span { text: span.text, style: change(span.style), link: span.link.or(link) });
         }
         line.append_part(self, range.end..self.text.len());
         self.runs = line.runs;

@@ -1,10 +1,12 @@
 //! Web addresses: where a bare one ends in running text, and which ones a terminal may be given to open.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use memchr::{memchr_iter, memmem};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use reqwest::Url;
 
 use super::script::is_cjk_punctuation;
 
@@ -19,7 +21,7 @@ const MAX_OPEN_BRACKETS: usize = 4;
 /// At the end of an address, these belong to the sentence or its Markdown.
 const TRAILING_PUNCTUATION: [char; 11] = ['?', '!', '.', ',', ':', ';', '*', '_', '~', '\'', '"'];
 
-/// An http or https address in printable ASCII, so it cannot end the escape sequence that carries it.
+/// An address in printable ASCII, so it cannot end the escape sequence that carries it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Address(Arc<String>);
 
@@ -28,6 +30,11 @@ impl Address {
         after_scheme(destination).filter(|rest| !rest.is_empty())?;
         let encoded = utf8_percent_encode(destination, ENCODED).to_string();
         (encoded.len() <= MAX_ADDRESS_BYTES).then(|| Self(Arc::new(encoded)))
+    }
+
+    /// Only for a file that was found in the project. A model's own `file:` link is never opened.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        Url::from_file_path(path).ok().map(|url| Self(Arc::new(url.into())))
     }
 
     pub fn as_str(&self) -> &str {

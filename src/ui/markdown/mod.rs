@@ -8,6 +8,7 @@
 mod code;
 mod dialect;
 mod gutter;
+mod laid_out;
 mod layout;
 mod line;
 mod link;
@@ -20,13 +21,14 @@ mod window;
 mod wrap;
 
 pub use code::{CodeBlock, code_blocks};
-use layout::{LaidOut, LaidOutSize, Layout, State};
+use laid_out::{LaidOut, LaidOutSize};
+use layout::{Layout, State};
 pub use line::{CodeRow, Line, Style, Tone};
 pub use link::Address;
 use ruler::Memo;
 pub use ruler::Ruler;
 use window::{Bookmark, Ending, Window};
-pub use wrap::wrap_plain;
+pub use wrap::{wrap_code, wrap_plain};
 
 use crate::base::printable::printable;
 

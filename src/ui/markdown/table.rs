@@ -57,6 +57,9 @@ impl Table {
 
     pub fn finish(mut self, out: &mut Vec<Line>, ruler: &Ruler) {
         self.take_shape(out, 0, ruler);
+        if let Some(Shape::Columns { widths }) = &self.shape {
+            out.push(rule(widths, ["└─", "─┴─", "─┘"]));
+        }
     }
 
     /// Sizes the columns, and writes the rows that were waiting for that.
@@ -65,9 +68,8 @@ impl Table {
         let Some((head, body)) = rows.split_first() else { return };
         let shape = match self.column_widths(&rows, headroom, ruler) {
             Some(widths) => {
+                out.push(rule(&widths, ["┌─", "─┬─", "─┐"]));
                 self.write_columns(out, &widths, head, ruler);
-                let rules: Vec<String> = widths.iter().map(|&width| "─".repeat(width)).collect();
-                out.push(Line::of(&rules.join("─┼─"), Tone::MdHr));
                 Shape::Columns { widths }
             }
             None => {
@@ -89,7 +91,7 @@ impl Table {
     /// Narrow columns get what they need, and the wide ones share the rest equally. None if that is too little.
     fn column_widths(&self, rows: &[Row], headroom: usize, ruler: &Ruler) -> Option<Vec<usize>> {
         let count = self.alignments.len();
-        let mut left = self.width.checked_sub(DIVIDER_WIDTH * count.saturating_sub(1))?;
+        let mut left = self.width.checked_sub(DIVIDER_WIDTH * count + 1)?;
         let mut widths = vec![1 + headroom; count];
         for row in rows {
             for (width, cell) in widths.iter_mut().zip(row) {
@@ -111,7 +113,10 @@ impl Table {
 
     fn write_row(&self, out: &mut Vec<Line>, shape: &Shape, row: &[Line], ruler: &Ruler) {
         match shape {
-            Shape::Columns { widths } => self.write_columns(out, widths, row, ruler),
+            Shape::Columns { widths } => {
+                out.push(rule(widths, ["├─", "─┼─", "─┤"]));
+                self.write_columns(out, widths, row, ruler);
+            }
             Shape::Records { names } => self.write_record(out, names, row, ruler),
         }
     }
@@ -142,12 +147,8 @@ impl Table {
         let bytes = widths.iter().map(|width| width + DIVIDER.len()).sum();
         let runs = parts.iter().map(|part| part.run_count() + 1).sum();
         let mut line = Line::with_capacity(bytes, runs);
-        let mut padding_after = 0;
         for (column, (part, width)) in parts.iter().zip(widths).enumerate() {
-            if column > 0 {
-                line.push_spaces(padding_after, Tone::MdHr);
-                line.push(DIVIDER, Tone::MdHr);
-            }
+            line.push(if column == 0 { DIVIDER.trim_start() } else { DIVIDER }, Tone::MdHr);
             let spare = width.saturating_sub(ruler.width(&part.text));
             let padding_before = match self.alignments[column] {
                 Alignment::Right => spare,
@@ -156,8 +157,13 @@ impl Table {
             };
             line.push_spaces(padding_before, Tone::MdHr);
             line.append(part);
-            padding_after = spare - padding_before;
+            line.push_spaces(spare - padding_before, Tone::MdHr);
         }
-        line
+        line.and(DIVIDER.trim_end(), Tone::MdHr)
     }
+}
+
+fn rule(widths: &[usize], [left, joint, right]: [&str; 3]) -> Line {
+    let stretches: Vec<String> = widths.iter().map(|&width| "─".repeat(width)).collect();
+    Line::of(&[left, &stretches.join(joint), right].concat(), Tone::MdHr)
 }

@@ -158,8 +158,10 @@ fn one_call_asks_the_host_a_bounded_number_of_times_and_the_lines_end_up_exact()
                     break;
                 }
             }
-            let rows = wrap_plain(&expected, Tone::Text, width, &Ruler::new(&|_| 1));
-            let shown = document.lines().iter().map(Line::content).filter(|text| !text.starts_with('─'));
+            let borders = if source.starts_with('|') { "|  |".len() } else { 0 };
+            let rows = wrap_plain(&expected, Tone::Text, width - borders, &Ruler::new(&|_| 1));
+            let shown = document.lines().iter().map(|line| line.content().trim_matches(['│', ' ']));
+            let shown = shown.filter(|text| !text.contains('─'));
             assert!(shown.eq(rows.iter().map(Line::content)), "{}", opening(&source));
         }
     }

@@ -2,7 +2,7 @@
 
 use unicode_linebreak::linebreaks;
 
-use super::line::{Joint, Line, Span, Style};
+use super::line::{Joint, Line, Span, Style, Tone};
 use super::ruler::Ruler;
 use crate::base::printable::printable;
 
@@ -14,7 +14,7 @@ const NEAR_EDGE_BYTES: usize = 24;
 pub enum Breaks {
     /// Where Unicode allows: between words, and between CJK characters except before closing punctuation.
     Prose,
-    /// At the edge, keeping every space.
+    /// After a space or a sign near the edge, keeping every space.
     Code,
 }
 
@@ -60,8 +60,16 @@ pub fn wrap_into(rows: &mut Vec<Line>, line: &Line, width: usize, breaks: Breaks
 /// The bytes of `text` that its first row uses up, with the spaces at the break.
 fn row_length(text: &str, width: usize, breaks: Breaks, ruler: &Ruler) -> usize {
     let fitting = ruler.fit(text, width);
-    if breaks == Breaks::Code || fitting == 0 {
+    if fitting == 0 || fitting == text.len() {
         return fitting;
+    }
+    if breaks == Breaks::Code {
+        // An ASCII sign before an ASCII character is the end of a grapheme.
+        let bytes = text.as_bytes();
+        let last_after = |signs: &[u8]| {
+            (fitting / 2 + 1..=fitting).rfind(|&at| signs.contains(&bytes[at - 1]) && bytes[at].is_ascii())
+        };
+        return last_after(b" ").or_else(|| last_after(b",;([{/.=&|")).unwrap_or(fitting);
     }
     let edge = text.len() - text[fitting..].trim_start_matches(' ').len();
     if edge == text.len() {
@@ -86,6 +94,11 @@ pub fn wrap_plain(text: &str, style: impl Into<Style>, width: usize, ruler: &Rul
         wrap_into(&mut rows, &Line::of(&untabbed(line), style), width, Breaks::Prose, ruler);
     }
     rows
+}
+
+/// One line of a file, as it is, on lines of this width.
+pub fn wrap_code(line: &str, width: usize, ruler: &Ruler) -> Vec<Line> {
+    wrap(Line::of(&untabbed(&printable(line)), Tone::Text), width, Breaks::Code, ruler)
 }
 
 pub fn untabbed(text: &str) -> String {

@@ -12,16 +12,15 @@ pub struct Chrome<'a> {
 }
 
 impl Chrome<'_> {
-    pub fn header(&self, title: &str, model: &str, main: &str) -> Line {
-        let choices = [joined([title, model, main]), joined([title, main]), joined([title, model]), title.into()];
-        let text = choices.iter().find(|text| self.ruler.width(text) + 6 <= self.width);
-        match text.and_then(|text| text.strip_prefix(title)) {
-            Some(rest) => self.ruled(
-                Line::of("── ", Tone::Border).and(title, Tone::Accent).and(rest, Tone::Muted).and(" ", Tone::Text),
-                "",
-            ),
-            None => self.ruled(Line::default(), ""),
-        }
+    pub fn header(&self, title: Line, detail: &str, main: &str) -> Line {
+        let name = title.text.as_str();
+        let choices = [joined([name, detail, main]), joined([name, main]), joined([name, detail]), name.into()];
+        let Some(text) = choices.iter().find(|text| self.ruler.width(text) + 6 <= self.width) else {
+            return self.ruled(Line::default(), "");
+        };
+        let mut line = Line::of("── ", Tone::Border);
+        line.append(&title);
+        self.ruled(line.and(&text[name.len()..], Tone::Muted).and(" ", Tone::Text), "")
     }
 
     /// The last of `hints` says how to leave, and starts with its key.

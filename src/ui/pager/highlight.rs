@@ -8,11 +8,20 @@ use foldhash::HashMap;
 use super::paint;
 use super::protocol::{CodePage, PanelEffect};
 use crate::thread::TurnId;
-use crate::ui::markdown::{CodeRow, Document, Line, Style, Tone};
+use crate::ui::markdown::{CodeBlock, CodeRow, Line, Style, Tone};
 
 /// A few screens, so that comments and strings seldom cross a page, and a page takes pi a few milliseconds.
 const PAGE_ROWS: usize = 80;
 const MAX_PAGES: usize = 32;
+
+/// An answer or a file.
+pub struct CodeText<'a> {
+    /// Zero for a file.
+    pub turn: TurnId,
+    /// Without a line that is being streamed, which would make its page out of date at every delta.
+    pub settled: &'a [Line],
+    pub blocks: &'a [CodeBlock],
+}
 
 #[derive(Default)]
 pub struct Highlighter {
@@ -39,8 +48,8 @@ impl Highlighter {
         self.request.take()
     }
 
-    /// Colours the visible lines of one turn's answer, the first of which is line `first` of it.
-    pub fn color(&mut self, turn: TurnId, answer: &Document, is_running: bool, first: usize, visible: &mut [Line]) {
+    /// Colours the visible lines of a text, the first of which is line `first` of it.
+    pub fn color(&mut self, CodeText { turn, settled, blocks }: CodeText, first: usize, visible: &mut [Line]) {
         let page_of =
             |line: &Line| line.code.map(|CodeRow { block, row }| CodePage { turn, block, number: row / PAGE_ROWS });
         let mut next = first;
@@ -48,13 +57,10 @@ impl Highlighter {
             let at = next;
             next += group.len();
             let (Some(page), Some(CodeRow { block, row })) = (page_of(&group[0]), group[0].code) else { continue };
-            let language = &answer.code_blocks()[block].language;
+            let language = &blocks[block].language;
             if language.is_empty() {
                 continue;
             }
-            let lines = answer.lines();
-            // The line being streamed would make the page out of date at every delta.
-            let settled = &lines[..lines.len() - usize::from(is_running)];
             let rows = settled.iter().skip(at - row % PAGE_ROWS).take_while(|line| page_of(line) == Some(page));
             let (mut code, mut starts) = (String::new(), Vec::new());
             for line in rows {

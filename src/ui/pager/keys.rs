@@ -59,9 +59,10 @@ impl Scroll {
 }
 
 impl RawKey {
-    /// Whether a person pressed it, unlike a mouse or focus report.
-    pub fn is_press(&self) -> bool {
-        !self.name.is_empty() || self.binding.is_some() || self.is_text() || self.is_escape()
+    /// Whether the terminal sent it by itself, as it does for a change of focus or in reply to pi.
+    pub fn is_report(&self) -> bool {
+        let is_press = !self.name.is_empty() || self.binding.is_some() || self.is_text() || self.is_escape();
+        !is_press && self.data.starts_with('\x1b')
     }
 
     pub fn is_escape(&self) -> bool {

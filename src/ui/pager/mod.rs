@@ -5,6 +5,7 @@
 
 mod card;
 mod chrome;
+mod dialog;
 mod highlight;
 mod key_guard;
 mod keys;
@@ -21,7 +22,7 @@ pub mod status;
 mod take_back;
 mod typing;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use key_guard::KeyGuard;
 pub use keys::Binding;
@@ -37,6 +38,10 @@ use search::Finder;
 
 use crate::command::action::Listing;
 use crate::thread::{Threads, Turn};
+use crate::ui::markdown::Tone;
+
+/// Long enough to read. A problem stays until the next key.
+const NOTICE_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Pager {
@@ -44,6 +49,8 @@ pub struct Pager {
     layers: Layers,
     prompt: Prompt,
     guard: KeyGuard,
+    /// A dialog had the focus at the last key.
+    has_dialog: bool,
     screen: Screen,
     status_line: StatusLine,
     effects: Vec<PanelEffect>,
@@ -59,9 +66,22 @@ impl Pager {
         self.changed();
         match input {
             PanelInput::Open {} => self.show(),
-            PanelInput::Key { key, line } => return self.key(&key, &line, threads, now),
-            PanelInput::StrayKey { key, line } => return self.stray_key(&key, &line, now),
-            PanelInput::Covered {} => self.guard.arm(now),
+            PanelInput::Key { key, .. } if key.is_report() => {}
+            PanelInput::Key { key, line, has_dialog } => {
+                self.has_dialog = has_dialog || self.presence == Presence::Aside;
+                return if self.is_open() {
+                    self.key(&key, &line, threads, now)
+                } else {
+                    self.stray_key(&key, &line, now)
+                };
+            }
+            PanelInput::OwnDialog { is_open: true } if self.is_open() => {
+                self.guard.arm(now);
+                self.presence = Presence::Aside;
+                self.effects.push(PanelEffect::Hide);
+            }
+            PanelInput::OwnDialog { is_open: false } if self.presence == Presence::Aside => self.show(),
+            PanelInput::OwnDialog { .. } => {}
             PanelInput::Tick {} => return self.tick(now),
             PanelInput::Wheel { lines } => self.layers.top().scroll(Scroll::Lines(lines)),
             PanelInput::Submit { text } => {
@@ -77,17 +97,23 @@ impl Pager {
     }
 
     pub fn render(&mut self, scene: &Scene) -> Frame {
+        self.prompt.holds(&scene.viewport.line.text);
         self.screen.render(self.layers.top(), &self.prompt, scene)
     }
 
-    pub fn take_effects(&mut self, threads: &Threads) -> Vec<PanelEffect> {
-        let status = self.status_line.update(self.presence, threads).map(|text| PanelEffect::Status { text });
+    pub fn take_effects(&mut self, threads: &Threads, now: Instant) -> Vec<PanelEffect> {
+        let hint = self.guard.hint(now).filter(|_| !self.is_open());
+        let status = self.status_line.update(self.presence, threads, hint).map(|text| PanelEffect::Status { text });
         // The line is edited once the panel is there.
         self.effects.drain(..).chain(self.prompt.take_effects()).chain(status).collect()
     }
 
     pub fn is_open(&self) -> bool {
         self.presence.is_on_screen()
+    }
+
+    pub fn has_dialog(&self) -> bool {
+        self.has_dialog
     }
 
     /// The user has just sent a command, and their fingers are still on the keys.
@@ -134,6 +160,11 @@ impl Pager {
         self.layers.top_as()
     }
 
+    /// The text that is showing in the thread's place, and what it is.
+    pub fn text_on_top(&mut self) -> Option<(String, &'static str)> {
+        self.layers.top().text().map(|(text, what)| (text.into(), what))
+    }
+
     pub fn find(&mut self, text: &str) {
         if let LineUse::Asking(reader) = self.layers.top().line_use() {
             reader.finder = Finder::new(text.into());
@@ -164,13 +195,28 @@ impl Pager {
         self.prompt.set(text);
     }
 
+    /// Puts a model's words in the line, for the user to read and send. False if the line is in use.
+    pub fn offer(&mut self, text: &str, now: Instant) -> bool {
+        let is_free = self.prompt.text().is_empty() && matches!(self.layers.top().line_use(), LineUse::Asking(_));
+        if is_free {
+            self.prompt.offer(text, now);
+        }
+        is_free
+    }
+
     pub fn confirm(&mut self, text: &str, now: Instant) {
-        self.screen.confirm(text, now);
+        self.screen.notify(text, Tone::Success, Some(now + NOTICE_TIME));
+        self.changed();
+    }
+
+    /// As [`Self::confirm`], but it stays until the next key.
+    pub fn inform(&mut self, text: &str) {
+        self.screen.notify(text, Tone::Success, None);
         self.changed();
     }
 
     pub fn complain(&mut self, text: &str) {
-        self.screen.complain(text);
+        self.screen.notify(text, Tone::Warning, None);
         self.changed();
     }
 

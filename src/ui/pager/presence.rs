@@ -15,6 +15,8 @@ pub enum Presence {
     Open,
     /// It was opened only for a menu, and closes with it.
     OpenForMenu,
+    /// It has given way to a dialog that its own question has raised, and comes back after that.
+    Aside,
     /// A q was pressed at this time, and may still turn out to start a word.
     Closing(Instant),
     /// The panel has gone, but the answer goes on until that is certain.
@@ -52,8 +54,9 @@ impl StatusLine {
     }
 
     /// The text for pi, if it has changed.
-    pub fn update(&mut self, presence: Presence, threads: &Threads) -> Option<String> {
+    pub fn update(&mut self, presence: Presence, threads: &Threads, hint: Option<&str>) -> Option<String> {
         let text = match self.unseen {
+            _ if let Some(hint) = hint => hint.into(),
             _ if presence != Presence::Hidden => String::new(),
             _ if threads.any_running() => "btw: answering…".into(),
             Some(true) => format!("btw: answer ready ({})", self.shortcut),

@@ -1,12 +1,15 @@
 //! The panel's line. pi's editor holds and draws its text; this knows what the text is for.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::keys::{Binding, RawKey, Scroll};
 use super::protocol::{Intent, PanelEffect};
 use super::reader::Reader;
 use super::take_back::RecentKeys;
 use crate::command::action::{self, Listing};
+
+/// An Enter that comes sooner than this after a text has appeared was not meant for it.
+const MIN_READING_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Prompt {
@@ -18,6 +21,8 @@ pub struct Prompt {
     /// Which of the listed actions is selected.
     selected: usize,
     recent: RecentKeys,
+    /// When a model's words were put in the line.
+    offered_at: Option<Instant>,
     effects: Vec<PanelEffect>,
 }
 
@@ -42,6 +47,17 @@ impl Prompt {
     pub fn set(&mut self, text: &str) {
         self.holds(text);
         self.effects.push(PanelEffect::SetLine { text: text.into() });
+    }
+
+    pub fn offer(&mut self, text: &str, now: Instant) {
+        self.set(text);
+        self.offered_at = Some(now);
+    }
+
+    /// Whether this key would send an offered text that nobody can have read yet. Any other key shows that they have.
+    pub fn is_hasty(&mut self, key: &RawKey, now: Instant) -> bool {
+        self.offered_at.take_if(|at| key.binding != Some(Binding::Submit) || now - *at >= MIN_READING_TIME);
+        self.offered_at.is_some()
     }
 
     pub fn edit(&mut self, key: &RawKey) {

@@ -14,19 +14,19 @@ use crate::ui::markdown::Tone;
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
 pub enum PanelInput {
-    /// The shortcut was pressed in pi's editor.
+    /// The shortcut was pressed while the panel was closed.
     Open {},
+    /// Every key that pi gets, whether or not the panel is open.
     Key {
         key: RawKey,
         line: LineState,
+        /// Something other than pi's editor has the focus.
+        has_dialog: bool,
     },
-    /// A key on its way to something else: pi's editor, or another extension's dialog.
-    StrayKey {
-        key: RawKey,
-        line: LineState,
+    /// A hook that runs for a side question has opened a dialog, or closed it.
+    OwnDialog {
+        is_open: bool,
     },
-    /// A dialog has taken the panel's place.
-    Covered {},
     /// In answer to `tickAfter`.
     Tick {},
     Wheel {
@@ -53,7 +53,7 @@ pub enum PanelInput {
     },
 }
 
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum PanelEffect {
@@ -65,7 +65,7 @@ pub enum PanelEffect {
     DrawSoon,
     /// The threads are gone. Forget the line and its history too.
     Forget,
-    /// The stray key must go no further.
+    /// The key must go no further.
     Swallow,
     /// Give this input to the panel's line.
     Edit {
@@ -75,11 +75,12 @@ pub enum PanelEffect {
         text: String,
     },
     EditExternally,
-    PasteFromClipboard,
-    /// Give this paste, which came just after the panel was told to close, to pi's editor.
-    PassOn {
-        data: String,
+    /// Open this file in the user's editor.
+    EditFile {
+        path: PathBuf,
+        line: usize,
     },
+    PasteFromClipboard,
     TickAfter {
         millis: u32,
     },
@@ -89,6 +90,14 @@ pub enum PanelEffect {
     },
     InsertInDraft {
         text: String,
+    },
+    /// Stop the agent if `stops` says so, and then send it the text, unless that is empty.
+    Tell {
+        text: String,
+        stops: bool,
+    },
+    SwitchSession {
+        file: String,
     },
     /// Text for pi's status line; empty to clear it.
     Status {
@@ -110,9 +119,12 @@ pub enum Intent {
     Run(String),
     Stop,
     ShowThread(usize),
-    CycleThinking,
     OpenSource(Source),
     Overwrite(PathBuf),
+    /// Put this in the line.
+    Recall(String),
+    SwitchSession(String),
+    Perform(PanelEffect),
 }
 
 /// The panel's line, which pi's editor holds.
@@ -142,6 +154,12 @@ pub struct Viewport {
     pub width: usize,
     /// The terminal's height.
     pub rows: usize,
+    /// The rows of pi's footer, its spinner and other extensions' widgets.
+    pub host_rows: usize,
+    /// The dialog that has the focus, as it would be drawn. It is drawn above the panel instead.
+    pub dialog: Vec<String>,
+    /// That dialog is an extension's question to the user, and not one of pi's menus.
+    pub is_asking: bool,
     pub line: LineState,
     /// The line as pi's editor has drawn it, and any completions under it.
     pub drawn_line: Vec<String>,

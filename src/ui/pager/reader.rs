@@ -27,8 +27,8 @@ impl<'a> Body<'a> {
         for (index, card) in cards.iter().enumerate() {
             body.add(if index == 0 { &[] } else { gap });
             let start = body.len;
-            // A long question would push the start of its answer out of view.
-            let opening = start + if card.question_lines <= height / 2 { 0 } else { card.question_lines };
+            // A long question, or many look-ups, would push the start of the answer out of view.
+            let opening = start + card.head.len().saturating_sub(height * 2 / 3);
             body.add(&card.head);
             body.add(card.answer.lines());
             body.add(&card.foot);

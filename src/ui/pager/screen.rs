@@ -1,31 +1,30 @@
-//! Draws the panel: a title, the top layer, a status line, the line to type in, and the keys.
+//! Draws the panel: any dialog that waits, a title, the top layer, a status line, the line to type in, and the keys.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use crossterm::style::Attribute;
+
 use super::chrome::Chrome;
+use super::dialog;
 use super::highlight::Highlighter;
 use super::layers::{Canvas, Layer, LineUse};
 use super::paint::Palette;
 use super::prompt::Prompt;
 use super::protocol::{Frame, PanelEffect, Viewport};
-use super::reader::around;
-use super::rows::{Rows, WantedRows};
-use crate::base::printable::one_line;
+use super::reader::{Visible, around};
+use super::rows::{self, Rows, WantedRows};
+use crate::base::printable::{CURSOR_MARKER, one_line};
 use crate::command::action::Listing;
 use crate::thread::{Threads, Turn};
-use crate::ui::markdown::{Line, Ruler, Tone, wrap_plain};
+use crate::ui::markdown::{Line, Ruler, Style, Tone, wrap_plain};
 
-/// Where pi puts the terminal's cursor, and so an input method's window.
-const CURSOR_MARKER: &str = "\x1b_pi:c\x07";
 /// Below this width there are no margins and no prompt sign.
 const MIN_ROOMY_WIDTH: usize = 12;
 /// While text streams in below the view only the line count changes, and each redraw costs pi a whole frame.
 const COUNT_INTERVAL: Duration = Duration::from_secs(1);
 /// Fits the longest action with its arguments.
 const ACTION_COLUMN: usize = 29;
-/// Long enough to read. A problem stays until the next key.
-const NOTICE_TIME: Duration = Duration::from_secs(2);
 /// A few wrapped lines.
 const MAX_NOTICE_CHARS: usize = 400;
 
@@ -61,6 +60,13 @@ struct LastFrame {
     at: Option<Instant>,
 }
 
+impl LastFrame {
+    fn differs_from(&self, lines: &[String], ignored_rows: &[usize]) -> bool {
+        let differs = |row: usize| self.lines[row] != lines[row] && !ignored_rows.contains(&row);
+        self.lines.len() != lines.len() || (0..lines.len()).any(differs)
+    }
+}
+
 /// The width at which the host is to draw the line.
 pub fn input_width(width: usize) -> usize {
     if width >= MIN_ROOMY_WIDTH { width - " >  ".len() } else { width }
@@ -85,13 +91,9 @@ impl Screen {
         self.is_expanded = !self.is_expanded;
     }
 
-    pub fn confirm(&mut self, text: &str, now: Instant) {
-        let text = one_line(text, MAX_NOTICE_CHARS);
-        self.notice = Some(Notice { text, tone: Tone::Success, until: Some(now + NOTICE_TIME) });
-    }
-
-    pub fn complain(&mut self, text: &str) {
-        self.notice = Some(Notice { text: one_line(text, MAX_NOTICE_CHARS), tone: Tone::Warning, until: None });
+    /// Without `until`, it stays until it is cleared.
+    pub fn notify(&mut self, text: &str, tone: Tone, until: Option<Instant>) {
+        self.notice = Some(Notice { text: one_line(text, MAX_NOTICE_CHARS), tone, until });
     }
 
     pub fn clear_notice(&mut self) {
@@ -107,14 +109,13 @@ impl Screen {
         let line = viewport.line.text.as_str();
         self.notice.take_if(|notice| notice.until.is_some_and(|until| until <= now));
 
+        let available = rows::available(viewport.rows, viewport.host_rows);
+        let mut lines = dialog::compact(&viewport.dialog, rows::for_dialog(available), &edge, &self.palette);
         let status = self.status_lines(layer, scene, &inner);
         let actions = prompt.listed_for(line);
-        let (list, selected) = match &actions {
-            Some((actions, selected)) => (self.action_rows(actions, *selected, &inner), *selected),
-            None => (viewport.drawn_completions.clone(), 0),
-        };
-        let wanted = WantedRows { status: status.len(), input: viewport.drawn_line.len(), list: list.len() };
-        let rows = Rows::new(viewport.rows, self.is_expanded, wanted);
+        let listed = actions.as_ref().map_or(viewport.drawn_completions.len(), |(actions, _)| actions.len());
+        let wanted = WantedRows { status: status.len(), input: viewport.drawn_line.len(), list: listed };
+        let rows = Rows::new(viewport.rows, available - lines.len(), self.is_expanded, wanted);
         let mut body = layer.draw(&mut Canvas {
             threads,
             chrome: &inner,
@@ -123,51 +124,50 @@ impl Screen {
             line,
             highlighter: &mut self.highlighter,
         });
-        let height = rows.body + usize::from(rows.gap);
         if self.is_expanded {
-            body.lines.resize(height, Line::default());
-        } else if (1..height).contains(&body.lines.len()) {
-            body.lines.push(Line::default());
+            body.lines.resize(rows.body, Line::default());
         }
 
-        let mut inside: Vec<String> =
-            body.lines.iter().chain(&status[..rows.status]).map(|line| self.palette.paint(line)).collect();
-        if !matches!(layer.line_use(), LineUse::Unused) {
-            inside.extend(self.input_lines(&viewport.drawn_line, rows.input, is_roomy));
-        }
-        inside.extend_from_slice(&list[around(selected, rows.list, list.len())]);
-        let mut lines = Vec::with_capacity(inside.len() + 2);
         if rows.header {
             let (title, detail) = layer.title(threads);
-            lines.push(self.palette.paint(&edge.header(&title, &detail, &format!("main: {}", scene.main))));
+            let title = Line::of(&title, Style::from(Tone::Border).with(Attribute::Bold));
+            lines.push(self.palette.paint(&edge.header(title, &detail, &format!("main: {}", scene.main))));
         }
-        lines.extend(inside.into_iter().map(|line| [margin, &line].concat()));
-        let hints = hints(layer, threads, line, actions.is_some());
-        lines.push(self.palette.paint(&edge.footer(hints, &body.shown, body.total)));
+        let inside = |line: &Line| [margin, &self.palette.paint(line)].concat();
+        lines.extend(body.lines.iter().map(inside));
+        let mut counting_rows = Vec::new();
+        if rows.gap && !body.lines.is_empty() {
+            counting_rows.push(lines.len());
+            lines.push(inside(&inner.clipped(more_below(&body))));
+        }
+        lines.extend(status[..rows.status].iter().map(inside));
+        let mut typed = Vec::new();
+        if !matches!(layer.line_use(), LineUse::Unused) {
+            typed = self.input_lines(&viewport.drawn_line, rows.input, is_roomy);
+        }
+        typed.extend(match &actions {
+            Some((actions, selected)) => self.action_rows(actions, *selected, rows.list, &inner),
+            None => completion_rows(&viewport.drawn_completions, rows.list).into(),
+        });
+        lines.extend(typed.into_iter().map(|line| [margin, &line].concat()));
+        let mut hints = hints(layer, threads, line, actions.is_some()).to_vec();
+        if let Some(last) = hints.last_mut().filter(|last| **last == "esc close" && !viewport.dialog.is_empty()) {
+            *last = "esc back to the dialog";
+        }
+        counting_rows.push(lines.len());
+        lines.push(self.palette.paint(&edge.footer(&hints, &body.shown, body.total)));
 
         let is_running = threads.turns().iter().any(Turn::is_running);
         let mut effects = Vec::from_iter(self.highlighter.take_request());
         if is_running || body.is_counting || self.notice.as_ref().is_some_and(|notice| notice.until.is_some()) {
             effects.push(PanelEffect::DrawSoon);
         }
-        Frame { lines: self.if_changed(lines, is_running, body.is_counting, now), effects }
-    }
-
-    fn if_changed(
-        &mut self,
-        lines: Vec<String>,
-        is_running: bool,
-        is_counting: bool,
-        now: Instant,
-    ) -> Option<Vec<String>> {
-        let last = &self.last_frame;
-        let footer_can_wait = is_running && last.at.is_some_and(|at| now - at < COUNT_INTERVAL);
-        let compared = lines.len() - usize::from(footer_can_wait);
-        if last.lines.len() == lines.len() && last.lines[..compared] == lines[..compared] {
-            return None;
+        let can_wait = is_running && self.last_frame.at.is_some_and(|at| now - at < COUNT_INTERVAL);
+        let has_changed = self.last_frame.differs_from(&lines, if can_wait { &counting_rows } else { &[] });
+        if has_changed {
+            self.last_frame = LastFrame { lines: lines.clone(), at: (!body.is_counting).then_some(now) };
         }
-        self.last_frame = LastFrame { lines: lines.clone(), at: (!is_counting).then_some(now) };
-        Some(lines)
+        Frame { lines: has_changed.then_some(lines), effects }
     }
 
     fn status_lines(&self, layer: &mut dyn Layer, scene: &Scene, inner: &Chrome) -> Vec<Line> {
@@ -181,13 +181,18 @@ impl Screen {
         if parts.is_empty() { Vec::new() } else { vec![inner.parts(&parts, tone)] }
     }
 
-    fn action_rows(&self, actions: &[Listing], selected: usize, inner: &Chrome) -> Vec<String> {
+    /// Where they do not all fit in `rows`, the last row counts them.
+    fn action_rows(&self, actions: &[Listing], selected: usize, rows: usize, inner: &Chrome) -> Vec<String> {
         let row = |(index, Listing { name, arguments, purpose }): (usize, &Listing)| {
             let (mark, tone) = if index == selected { ("→ ", Tone::Accent) } else { ("  ", Tone::Text) };
             let rest = format!(" {arguments:<width$}{purpose}", width = ACTION_COLUMN - name.len() - 1);
             self.palette.paint(&inner.clipped(Line::of(&format!("{mark}/{name}"), tone).and(&rest, Tone::Muted)))
         };
-        actions.iter().enumerate().map(row).collect()
+        let has_count = (2..actions.len()).contains(&rows);
+        let shown = around(selected, rows - usize::from(has_count), actions.len());
+        let count = Line::of(&format!("  {} of {} · ↑↓ for more", selected + 1, actions.len()), Tone::Dim);
+        let count = has_count.then(|| self.palette.paint(&inner.clipped(count)));
+        shown.map(|index| row((index, &actions[index]))).chain(count).collect()
     }
 
     /// The host's editor behind a prompt sign, cut to the rows around its cursor.
@@ -201,6 +206,22 @@ impl Screen {
         let first = (cursor + 1).saturating_sub(rows);
         (first..first + rows).map(|index| sign(index) + drawn.get(index).map_or("", String::as_str)).collect()
     }
+}
+
+/// Empty at the end of the text.
+fn more_below(body: &Visible) -> Line {
+    match body.total.saturating_sub(body.shown.end) {
+        _ if body.is_counting => Line::of("↓ more", Tone::Warning),
+        0 => Line::default(),
+        1 => Line::of("↓ 1 more line", Tone::Warning),
+        count => Line::of(&format!("↓ {count} more lines"), Tone::Warning),
+    }
+}
+
+/// The rows of pi's own list around the one that it has marked.
+fn completion_rows(drawn: &[String], rows: usize) -> &[String] {
+    let selected = drawn.iter().position(|line| line.contains('→')).unwrap_or(0);
+    &drawn[around(selected, rows, drawn.len())]
 }
 
 /// The keys that do something now. The last of them says how to leave.

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::ask::{ContextUsed, StopReason};
+use crate::ask::StopReason;
 use crate::base::printable::one_line;
 use crate::base::question::Mode;
-use crate::thread::{State, Threads, Turn};
+use crate::thread::{State, Thread, Turn};
 use crate::ui::markdown::Tone;
 
 /// A pause shorter than this is ordinary between tokens.
@@ -18,18 +18,20 @@ pub fn short_name(model: &str) -> String {
     one_line(model.split_once('/').map_or(model, |(_, id)| id), 60)
 }
 
-/// The model of the thread on screen: the one chosen for it, or else the one that answered last.
-pub fn model_of(threads: &Threads) -> String {
-    let Some(thread) = threads.current() else { return String::new() };
-    let last_used = threads.active().map_or("", |turn| &turn.model);
-    let name = short_name(thread.overrides.model.as_deref().unwrap_or(last_used));
-    match thread.overrides.thinking_level {
-        Some(level) => format!("{name} (thinking {})", level.name()).trim_start().into(),
-        None => name,
-    }
+/// The model that wrote the answers in view, if one wrote them all, and any other that is chosen for the next question.
+/// The lowest answer comes first in `in_view`.
+pub fn models_of<'a>(thread: &Thread, in_view: impl Iterator<Item = &'a Turn>) -> String {
+    let mut writers: Vec<&str> = in_view.map(|turn| turn.model.as_str()).filter(|model| !model.is_empty()).collect();
+    writers.dedup();
+    let writer = if let [only] = writers[..] { Some(only) } else { None };
+    let chosen = thread.overrides.model.as_deref().filter(|chosen| writers.first() != Some(chosen));
+    let next = |name: &str| format!("{}{}", if writers.is_empty() { "" } else { "next: " }, short_name(name));
+    let level = thread.overrides.thinking_level.map(|level| format!("thinking {}", level.name()));
+    [writer.map(short_name), chosen.map(next), level].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-pub fn status(turn: &Turn, now: Instant) -> (Vec<String>, Tone) {
+/// None once the answer is whole.
+pub fn status(turn: &Turn, now: Instant) -> Option<(Vec<String>, Tone)> {
     let frames = (now - turn.started).as_millis() / SPINNER_FRAME_MS;
     let spinner = SPINNER[frames as usize % SPINNER.len()];
     let silence = now - turn.last_progress;
@@ -40,7 +42,7 @@ pub fn status(turn: &Turn, now: Instant) -> (Vec<String>, Tone) {
         vec![format!("{spinner} {doing}"), elapsed, stall.clone().unwrap_or_default(), model.clone()]
     };
     let ended = |how: &str| vec![how.to_owned(), "/retry asks again".into()];
-    match &turn.state {
+    Some(match &turn.state {
         State::Queued | State::Waiting => (loader("asking"), Tone::Accent),
         State::Thinking { .. } => (loader("thinking"), Tone::Accent),
         State::LookingUp => (loader("looking it up"), Tone::Accent),
@@ -56,29 +58,17 @@ pub fn status(turn: &Turn, now: Instant) -> (Vec<String>, Tone) {
         State::Stopped => (ended("cancelled"), Tone::Warning),
         State::Failed { .. } if turn.has_text() => (ended("failed: incomplete"), Tone::Error),
         State::Failed { .. } => (ended("failed"), Tone::Error),
-        State::Done { stop_reason: StopReason::Stop, .. } => ([receipt(turn), vec![model]].concat(), Tone::Dim),
-        State::Done { .. } => ([vec!["cut off".into()], receipt(turn), vec![model]].concat(), Tone::Warning),
-    }
+        State::Done { stop_reason: StopReason::Stop, .. } => return None,
+        State::Done { .. } => (ended("cut off"), Tone::Warning),
+    })
 }
 
-/// How much of the conversation the model saw, the time, the cost, and whether the answer is on disk.
+/// The model, the time and the cost, and that the conversation was left out if it was.
 pub fn receipt(turn: &Turn) -> Vec<String> {
-    let saved = if turn.is_saved { "saved" } else { "not saved" };
-    let usage = turn.usage;
-    let State::Done { took, .. } = &turn.state else { return vec![dollars(usage.cost), saved.into()] };
-    let mut seen = seen(turn.context);
-    if usage.cache_read > 0 {
-        seen += &format!(", {}% cached", usage.cache_read as usize * 100 / usage.prompt());
-    }
-    vec![seen, format!("{:.1} s", took.as_secs_f64()), dollars(usage.cost), saved.into()]
-}
-
-fn seen(ContextUsed { kind, chars, total }: ContextUsed) -> String {
-    match kind {
-        Mode::Fresh => "saw no conversation".into(),
-        _ if chars >= total => "saw the whole conversation".into(),
-        _ => format!("saw {} of {} characters", amount(chars), amount(total)),
-    }
+    let took =
+        if let State::Done { took, .. } = turn.state { format!("{:.1} s", took.as_secs_f64()) } else { String::new() };
+    let scope = if turn.context.kind == Mode::Fresh { "without the conversation" } else { "" };
+    vec![short_name(&turn.model), took, dollars(turn.usage.cost), scope.into()]
 }
 
 /// Empty for zero, which means that the price is unknown.
@@ -96,13 +86,5 @@ pub fn ago(time: SystemTime) -> String {
         minutes @ 1..60 => format!("{minutes} min ago"),
         minutes @ 60..2880 => format!("{} h ago", minutes / 60),
         minutes => format!("{} days ago", minutes / 1440),
-    }
-}
-
-fn amount(chars: usize) -> String {
-    match chars {
-        0..1_000 => chars.to_string(),
-        1_000..999_500 => format!("{:.0}K", chars as f64 / 1e3),
-        _ => format!("{:.1}M", chars as f64 / 1e6),
     }
 }

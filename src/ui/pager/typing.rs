@@ -14,14 +14,15 @@ use crate::thread::Threads;
 impl Pager {
     pub(super) fn key(&mut self, key: &RawKey, line: &LineState, threads: &Threads, now: Instant) -> Option<Intent> {
         self.prompt.holds(&line.text);
-        if !key.is_press() {
-            return None;
-        }
         self.guard.arm(now);
-        self.screen.clear_notice();
         if matches!(self.presence, Presence::Closing(_)) {
             return self.key_after_q(key, now);
         }
+        self.effects.push(PanelEffect::Swallow);
+        if self.prompt.is_hasty(key, now) {
+            return None;
+        }
+        self.screen.clear_notice();
         if line.is_completing && !key.is_text() {
             self.prompt.edit(key);
             return None;
@@ -35,11 +36,8 @@ impl Pager {
         None
     }
 
-    /// A key on its way to pi's editor, or to a dialog in the panel's place.
+    /// A key on its way to pi's editor, or to a dialog.
     pub(super) fn stray_key(&mut self, key: &RawKey, line: &LineState, now: Instant) -> Option<Intent> {
-        if !key.is_press() {
-            return None;
-        }
         let mut stop = None;
         if matches!(self.presence, Presence::JustClosed(_)) {
             if key.character().is_some_and(|next| can_follow('q', next)) {
@@ -50,15 +48,15 @@ impl Pager {
             }
             stop = self.quit();
         }
-        let is_held =
-            if self.is_open() { self.guard.holds_from_dialog(now) } else { self.guard.holds_after_close(key, now) };
-        if !is_held {
+        let Some(held_for) =
+            self.guard.hold(key, self.has_dialog, now).filter(|_| key.binding != Some(Binding::Toggle))
+        else {
             return stop;
-        }
-        self.effects.push(PanelEffect::Swallow);
-        // Behind a dialog, text is kept for the line. Nothing is sent, copied or closed unseen.
+        };
+        self.effects.extend([PanelEffect::Swallow, PanelEffect::TickAfter { millis: held_for.as_millis() as u32 + 1 }]);
+        // The user was typing when the panel gave way. Their text is kept, but nothing is sent or closed unseen.
         match (key.character(), self.layers.top().line_use()) {
-            _ if !self.presence.is_on_screen() => {}
+            _ if self.presence != Presence::Aside => {}
             (Some(character), LineUse::Asking(reader)) if line.text.is_empty() && "jkq ".contains(character) => {
                 self.prompt.note(character, reader, now);
             }
@@ -157,17 +155,18 @@ impl Pager {
     }
 
     fn key_after_q(&mut self, key: &RawKey, now: Instant) -> Option<Intent> {
-        if key.character().is_some() {
-            self.presence = Presence::Open;
-            self.start_typing(key, now);
-            return None;
-        }
-        let stop = self.quit();
-        if key.is_paste() {
-            self.effects.push(PanelEffect::PassOn { data: key.data.clone() });
+        // A paste is no part of a word, so it is meant for pi's editor.
+        if key.is_paste() && !self.has_dialog {
             self.guard = Default::default();
+        } else {
+            self.effects.push(PanelEffect::Swallow);
         }
-        stop
+        if key.character().is_none() {
+            return self.quit();
+        }
+        self.presence = Presence::Open;
+        self.start_typing(key, now);
+        None
     }
 
     fn start_typing(&mut self, key: &RawKey, now: Instant) {

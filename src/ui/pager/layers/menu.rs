@@ -96,7 +96,11 @@ impl Layer for Menu {
         self.filter(line);
         if key.binding == Some(Binding::Submit) {
             let Some(&row) = self.matching.get(self.selected) else { return Response::Handled };
-            return Response::Leave(self.rows[row].choice.clone());
+            return match self.rows[row].choice.clone() {
+                // Esc leads from a source back to the list.
+                Some(open @ Intent::OpenSource(_)) => Response::Do(open),
+                choice => Response::Leave(choice),
+            };
         }
         if key.is_escape() || key.name == "ctrl+c" {
             return Response::Leave(None);

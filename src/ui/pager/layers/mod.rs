@@ -44,6 +44,11 @@ pub trait Layer: Any + Send {
     /// What the panel's line is for while this layer is on top.
     fn line_use(&mut self) -> LineUse<'_>;
 
+    /// What `/copy` takes from this layer instead of an answer, and what that is.
+    fn text(&self) -> Option<(&str, &'static str)> {
+        None
+    }
+
     fn scroll(&mut self, scroll: Scroll) {
         if let LineUse::Asking(reader) = self.line_use() {
             reader.scroll(scroll);

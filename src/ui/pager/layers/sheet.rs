@@ -4,7 +4,8 @@ use super::{Canvas, Layer, LineUse, Response};
 use crate::base::printable::one_line;
 use crate::thread::Threads;
 use crate::ui::markdown::{Line, Tone, wrap_plain};
-use crate::ui::pager::keys::RawKey;
+use crate::ui::pager::keys::{Binding, RawKey};
+use crate::ui::pager::protocol::Intent;
 use crate::ui::pager::reader::{Body, Position, Reader, Visible};
 
 pub struct Sheet {
@@ -50,7 +51,15 @@ impl Layer for Sheet {
     }
 
     fn key(&mut self, key: &RawKey, _: &str, _: &Threads) -> Response {
-        if key.is_escape() { Response::Leave(None) } else { Response::Ignored }
+        match key.binding {
+            _ if key.is_escape() => Response::Leave(None),
+            Some(Binding::Copy) => Response::Do(Intent::Run("/copy".into())),
+            _ => Response::Ignored,
+        }
+    }
+
+    fn text(&self) -> Option<(&str, &'static str)> {
+        Some((&self.text, "this text"))
     }
 
     fn line_use(&mut self) -> LineUse<'_> {

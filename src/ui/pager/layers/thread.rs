@@ -5,12 +5,13 @@ use std::time::Instant;
 
 use super::{Canvas, Layer, LineUse, Response};
 use crate::thread::{Threads, Turn};
-use crate::ui::markdown::{Line, Tone};
+use crate::ui::markdown::{Address, Line, Tone};
 use crate::ui::pager::card::Card;
+use crate::ui::pager::highlight::CodeText;
 use crate::ui::pager::keys::{Binding, RawKey};
 use crate::ui::pager::protocol::Intent;
 use crate::ui::pager::reader::{Body, Position, Reader, Visible};
-use crate::ui::pager::status::{model_of, status};
+use crate::ui::pager::status::{models_of, status};
 
 #[derive(Default)]
 pub struct ThreadView {
@@ -39,7 +40,7 @@ impl Layer for ThreadView {
             0 | 1 => "btw".into(),
             count => format!("btw {}/{count}", threads.current_index() + 1),
         };
-        (title, model_of(threads))
+        (title, threads.current().map(|thread| models_of(thread, self.turns_in_view(threads))).unwrap_or_default())
     }
 
     fn draw(&mut self, canvas: &mut Canvas) -> Visible {
@@ -47,7 +48,7 @@ impl Layer for ThreadView {
         let active = canvas.threads.active();
         Card::match_up(&mut self.cards, turns);
         for (card, turn) in self.cards.iter_mut().zip(turns) {
-            card.lay_out_head(turn, canvas.is_expanded, canvas.chrome);
+            card.lay_out_head(turn, canvas.is_expanded, canvas.chrome, canvas.height);
             let is_active = active.is_some_and(|active| active.id == turn.id);
             card.lay_out_answer(turn, is_active, canvas.chrome, canvas.height);
         }
@@ -63,7 +64,11 @@ impl Layer for ThreadView {
             let to = answer.end.min(shown.end);
             if from < to {
                 let part = &mut visible.lines[from - shown.start..to - shown.start];
-                canvas.highlighter.color(card.turn, &card.answer, turn.is_running(), from - answer.start, part);
+                let lines = card.answer.lines();
+                let settled = &lines[..lines.len() - usize::from(turn.is_running())];
+                let text = CodeText { turn: card.turn, settled, blocks: card.answer.code_blocks() };
+                canvas.highlighter.color(text, from - answer.start, part);
+                link_cited_files(turn, part);
             }
         }
         self.reader.mark_matches(&mut visible);
@@ -75,15 +80,15 @@ impl Layer for ThreadView {
     }
 
     fn status(&self, threads: &Threads, now: Instant) -> Option<(Vec<String>, Tone)> {
-        Some(match threads.active() {
+        match threads.active() {
             Some(turn) => status(turn, now),
-            None => (vec!["Ask a side question".into(), "the agent will not see it".into()], Tone::Dim),
-        })
+            None => Some((vec!["Ask a side question".into(), "the agent will not see it".into()], Tone::Dim)),
+        }
     }
 
     fn hints(&self, threads: &Threads) -> &'static [&'static str] {
         match threads.active() {
-            None => &["/ actions", "esc close"],
+            None => &["/ actions", "? keys", "esc close"],
             Some(turn) if !turn.is_running() => &["type to follow up", "j/k scroll", "/ actions", "esc close"],
             Some(turn) if turn.has_text() => &["j/k scroll", "end follow", "esc stop"],
             Some(_) => &["esc cancel"],
@@ -98,7 +103,8 @@ impl Layer for ThreadView {
         let intent = match (key.binding, key.name.as_str()) {
             (Some(Binding::Copy), _) => Intent::Run("/copy".into()),
             (Some(Binding::SelectModel), _) => Intent::Run("/model".into()),
-            (Some(Binding::CycleThinking), _) => Intent::CycleThinking,
+            (Some(Binding::CycleThinking), _) => Intent::Run("/thinking".into()),
+            (_, "ctrl+r") if line.is_empty() => Intent::Run("/recall".into()),
             (_, "left") if line.is_empty() => Intent::ShowThread(threads.current_index().saturating_sub(1)),
             (_, "right") if line.is_empty() => Intent::ShowThread(threads.current_index() + 1),
             _ => return Response::Ignored,
@@ -108,5 +114,17 @@ impl Layer for ThreadView {
 
     fn line_use(&mut self) -> LineUse<'_> {
         LineUse::Asking(&mut self.reader)
+    }
+}
+
+fn link_cited_files(turn: &Turn, visible: &mut [Line]) {
+    for (written, path) in turn.cited_files.iter().flatten() {
+        for line in visible.iter_mut().filter(|line| line.code.is_none()) {
+            if let Some(start) = line.text.find(written)
+                && let Some(address) = Address::of_file(path)
+            {
+                line.link(start..start + written.len(), &address);
+            }
+        }
     }
 }
