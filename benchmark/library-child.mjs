@@ -2,8 +2,10 @@
 import { readFileSync } from "node:fs";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 
-const [name, ...args] = process.argv.slice(2);
+const [root, name, ...args] = process.argv.slice(2);
+const library = () => import(pathToFileURL(`${root}/index.js`));
 const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 const modelAt = (baseUrl) => ({
   id: "m",
@@ -18,7 +20,7 @@ const modelAt = (baseUrl) => ({
 
 const askers = {
   async ours(model) {
-    const { completeSideQuestion } = await import("../index.js");
+    const { completeSideQuestion } = await library();
     return completeSideQuestion({ model, question: "why?", conversationContext: "", onDelta() {} });
   },
   // The one protocol's module, which loads much faster than all of pi-ai.
@@ -45,7 +47,7 @@ async function calls(ask) {
 }
 
 async function snapshot() {
-  const { buildConversationContext } = await import("../index.js");
+  const { buildConversationContext } = await library();
   const entries = JSON.parse(readFileSync(args[0], "utf8"));
   await buildConversationContext([]);
   globalThis.gc();

@@ -2,12 +2,13 @@
 import { join } from "node:path";
 import { branch } from "../__test__/support/entries.mjs";
 import { root, run, scratch, write } from "../__test__/support/system.mjs";
-import { interleave, row, scoped } from "./measure.mjs";
+import { interleave, row, scoped, subject } from "./measure.mjs";
 import { event, startServer } from "./server.mjs";
 
 const child = async (...args) =>
   JSON.parse(
-    (await run([process.execPath, "--expose-gc", join(root, "benchmark", "library-child.mjs"), ...args])).stdout,
+    (await run([process.execPath, "--expose-gc", join(root, "benchmark", "library-child.mjs"), subject.root, ...args]))
+      .stdout,
   );
 
 export const library = (conversations) =>

@@ -1,64 +1,31 @@
 // Look-ups and attachments through each interface. The search is beside ripgrep's, if `rg` is on the PATH.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { completeSideQuestion } from "../index.js";
 import { branch } from "../__test__/support/entries.mjs";
-import { seeded, writer } from "../__test__/support/generate.mjs";
-import { scratch, write } from "../__test__/support/system.mjs";
+import { write } from "../__test__/support/system.mjs";
 import { KEYS } from "../__test__/support/terminal.mjs";
 import { readyRpc, timeEvent } from "./host.mjs";
 import { ROUNDS, interleave, median, row, scoped, timed } from "./measure.mjs";
 import { QUESTION, middling, openTerminal, startPi } from "./pi.mjs";
-import { event, startServer, toolCall } from "./server.mjs";
-
-const random = seeded(9);
-const { codeLine } = writer(random);
-const code = (lines) => random.many(lines, codeLine).join("\n");
-
-function tree(t, files) {
-  const root = scratch(t);
-  const texts = random.many(500, () => code(60));
-  for (let file = 0; file < files; file++)
-    write(join(root, `d${file % 40}`, `e${file % 53}`, `f${file}.ts`), texts[file % 500]);
-  write(join(root, "deploy", "notes.md"), "The base image is alpine.\n");
-  return root;
-}
-
-/** Has the model make one call and then answer. Gives a function for the milliseconds between the two requests. */
-function callOnce(server, name, args) {
-  const answer = server.reply;
-  let calledAt;
-  server.reply = (response) => {
-    server.reply = answer;
-    response.write(toolCall(name, args));
-    calledAt = performance.now();
-  };
-  return () => server.receivedAt - calledAt;
-}
+import { callOnce, code, lookUp, workTree } from "./projects.mjs";
+import { event, startServer } from "./server.mjs";
 
 async function inLibrary(t, conversations) {
   const server = await startServer(t);
-  const model = { id: "m", provider: "mock", api: "openai-completions", baseUrl: server.baseUrl };
-  const lookUp = (name, query, rest) => async () => {
-    const time = callOnce(server, name, { query });
-    await completeSideQuestion({ model, question: "why?", entries: [], ...rest });
-    return { time: time() };
-  };
   const hasRipgrep = !spawnSync("rg", ["--version"]).error;
   for (const files of [500, 50_000]) {
-    const root = tree(t, files);
-    for (const [kind, query] of Object.entries({ rare: "alpine", common: "const await" })) {
-      const patterns = query.split(" ").flatMap((word) => ["-e", word]);
-      const rg = () => ({ time: timed(() => spawnSync("rg", ["-iF", ...patterns, root], { stdio: "ignore" })) });
-      const { ours, peer } = await interleave({
-        ours: lookUp("search_project", query, { root }),
-        ...(hasRipgrep && { peer: rg }),
-      });
-      row(`Library: \`search_project\`, ${kind} words, ${files} files (peer: rg)`, ours.time, peer?.time);
+    const root = workTree(t, files);
+    for (const [kind, query] of Object.entries({ "a rare word": "alpine", "a common pattern": "const|await" })) {
+      // ripgrep stops at the first match if it sees that its output is thrown away.
+      const options = { stdio: ["ignore", "pipe", "ignore"], maxBuffer: Infinity };
+      const rg = () => ({ time: timed(() => spawnSync("rg", ["-iC2", query, root], options)) });
+      const ours = lookUp(server, "search_project", { query }, { root });
+      const times = await interleave({ ours, ...(hasRipgrep && { peer: rg }) });
+      row(`Library: \`search_project\`, ${kind}, ${files} files (peer: rg -C2)`, times.ours.time, times.peer?.time);
     }
   }
   for (const [size, entries] of conversations) {
-    const search = lookUp("search_conversation", "coba wexlo return", { entries: branch(entries) });
+    const search = lookUp(server, "search_conversation", { query: "coba wexlo return" }, { entries: branch(entries) });
     row(`Library: \`search_conversation\`, ${size}`, (await interleave({ search })).search.time);
   }
 }

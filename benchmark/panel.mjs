@@ -3,8 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fixture } from "../__test__/support/system.mjs";
 import { KEYS } from "../__test__/support/terminal.mjs";
 import { answerOf } from "./markdown.mjs";
-import { ROUNDS, interleave, median, row } from "./measure.mjs";
+import { ROUNDS, interleave, median, row, scoped } from "./measure.mjs";
 import { QUESTION, each, middling } from "./pi.mjs";
+import { workTree } from "./projects.mjs";
 import { event, toolCall } from "./server.mjs";
 
 async function uses({ terminal, type, ask, settle }) {
@@ -89,6 +90,20 @@ export async function panel(conversations) {
   }
 }
 
+/** In a work tree, the first request also carries its state and the passages that match. */
+export async function tree(conversations) {
+  const [size, entries] = middling(conversations);
+  for (const files of [5000, 100_000]) {
+    const { ours, throughPi, peer } = await scoped((t) =>
+      interleave(each(["ours", "throughPi", "peer"], { entries, cwd: workTree(t, files) }, uses), Math.min(ROUNDS, 5)),
+    );
+    for (const [route, times] of Object.entries({ direct: ours, "through pi": throughPi })) {
+      row(`${files} files, ${route}: Enter → first word, first use, ${size}`, times.first, peer.first);
+      row(`${files} files, ${route}: later uses`, times.later, peer.later);
+    }
+  }
+}
+
 export async function cpu(conversations) {
   const [size, entries] = middling(conversations);
   const { ours, peer } = await interleave(each(["ours", "peer"], { entries }, streaming), Math.min(ROUNDS, 5));
@@ -123,6 +138,20 @@ export async function redactor(conversations) {
     row(`With a \`${hook}\` redactor, first use, ${size}`, ours.first, peer.first);
     row(`With a \`${hook}\` redactor, later uses, ${size}`, ours.later, peer.later);
   }
+  const [largest, all] = conversations.at(-1);
+  const options = { entries: all, others: [fixture("redactor.ts")], env: { REDACT_IN: "context" } };
+  const { ours } = await interleave(each(["ours"], options, firstUse), Math.min(ROUNDS, 3));
+  row(`With a \`context\` redactor, CPU of the first use, ${largest}`, ours.cpu);
+  row(`With a \`context\` redactor, memory added by it, ${largest}`, ours.megabytes, undefined, "MB");
+}
+
+async function firstUse({ type, ask, probe, settle }) {
+  const before = await probe();
+  await type(QUESTION);
+  await ask();
+  const { megabytes } = await probe();
+  await settle();
+  return { cpu: (await probe()).cpu - before.cpu, megabytes: megabytes - before.megabytes };
 }
 
 /** A question, its follow-up, and a follow-up that makes one look-up, each after a pause to read. */
@@ -144,10 +173,12 @@ async function thread({ type, ask, timeTo, terminal }, pi) {
 
 export async function distant(conversations) {
   const [size, entries] = middling(conversations);
-  const options = { entries, roundTrip: 150 };
   const once = async ({ type, ask }) => (await type(QUESTION), ask());
-  const contenders = { ...each(["ours", "throughPi"], options, thread), ...each(["peer"], options, once) };
-  const { ours, throughPi, peer } = await interleave(contenders, Math.min(ROUNDS, 5));
+  const { ours, throughPi, peer } = await scoped((t) => {
+    const options = { entries, roundTrip: 150, cwd: workTree(t, 5000) };
+    const contenders = { ...each(["ours", "throughPi"], options, thread), ...each(["peer"], options, once) };
+    return interleave(contenders, Math.min(ROUNDS, 5));
+  });
   for (const [route, times] of Object.entries({ direct: ours, "through pi": throughPi })) {
     row(`TLS, 150 ms away, ${route}: Enter → first word, first use, ${size}`, times.first, peer.word);
     row(`TLS, 150 ms away, ${route}: a follow-up`, times.followUp);

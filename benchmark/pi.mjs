@@ -7,30 +7,31 @@ import { setUp } from "../__test__/support/pi.mjs";
 import { fixture, root } from "../__test__/support/system.mjs";
 import { KEYS } from "../__test__/support/terminal.mjs";
 import { PATIENCE_MS, until } from "../__test__/support/wait.mjs";
-import { scoped } from "./measure.mjs";
+import { scoped, subject } from "./measure.mjs";
 import { event, startServer } from "./server.mjs";
 
 const own = (name) => join(root, "benchmark", "extensions", name);
 export const QUESTION = "/btw which file did we edit?";
 
-const CONTENDERS = {
-  ours: [root],
-  throughPi: [root, fixture("through-pi.ts")],
+const contenders = () => ({
+  ours: [subject.root],
+  throughPi: [subject.root, fixture("through-pi.ts")],
   peer: [join(root, "node_modules", "pi-btw")],
   floor: [own("floor.js")],
   none: [],
-};
+});
 
-export async function startPi(t, contender, { entries, env, btw, others = [], roundTrip } = {}) {
+export async function startPi(t, contender, { entries, env, btw, others = [], roundTrip, cwd } = {}) {
   const secure = roundTrip ? await privateTls(t) : {};
   const server = await startServer(t, { tls: secure.tls, roundTrip });
-  const extensions = [...CONTENDERS[contender], ...others, own("probe.js")];
+  const extensions = [...contenders()[contender], ...others, own("probe.js")];
   // The window is large enough that nobody compacts.
   const pi = await setUp(t, {
     entries,
     env: { ...env, ...secure.env },
     btw,
     extensions,
+    cwd,
     config: { baseUrl: server.baseUrl },
     model: { contextWindow: 50_000_000 },
   });
@@ -47,7 +48,7 @@ export async function startPi(t, contender, { entries, env, btw, others = [], ro
 export async function openTerminal(pi) {
   const terminal = await pi.terminal({ cols: 120, rows: 40 });
   const probe = async () => {
-    const file = join(pi.cwd, "probe.json");
+    const file = join(pi.home, "probe.json");
     terminal.pty.kill("SIGUSR2");
     await until(() => existsSync(file));
     const reading = JSON.parse(readFileSync(file, "utf8"));
@@ -87,13 +88,13 @@ export async function openTerminal(pi) {
 }
 
 /** Contenders for `interleave`, each of which does `work` in a pi of its own. */
-export function each(contenders, options, work) {
+export function each(names, options, work) {
   const inPi = (contender) => () =>
     scoped(async (t) => {
       const pi = await startPi(t, contender, options);
       return work(await openTerminal(pi), pi);
     });
-  return Object.fromEntries(contenders.map((name) => [name, inPi(name)]));
+  return Object.fromEntries(names.map((name) => [name, inPi(name)]));
 }
 
 /** The conversation for a measure that is taken at one size only. */

@@ -7,7 +7,7 @@ import { seeded } from "../__test__/support/generate.mjs";
 import { setUp } from "../__test__/support/pi.mjs";
 import { root } from "../__test__/support/system.mjs";
 import { until } from "../__test__/support/wait.mjs";
-import { interleave, row, scoped } from "./measure.mjs";
+import { HEADING, interleave, print, row, scoped, subject } from "./measure.mjs";
 
 const baseUrl = process.argv[2];
 const random = seeded(Date.now());
@@ -69,8 +69,9 @@ const { prefix, snapshot, threads } = await interleave(
   { prefix: ask("auto", "full"), snapshot: ask("snapshot", "snapshot"), threads: thread },
   5,
 );
-console.log("| Measure | Prefix | Snapshot | Ratio |\n|---|--:|--:|--:|");
-row("Uncached tokens", prefix.input, snapshot.input, "");
+console.log(HEADING);
+row("Uncached tokens of a prefix (peer: a snapshot)", prefix.input, snapshot.input, "");
 row("Time to the first token", prefix.first, snapshot.first);
 row("Uncached tokens of a look-up round (beside its first request)", threads.round, threads.first, "");
 row("Uncached tokens of a follow-up (the same)", threads.followUp, threads.first, "");
+print(subject.rows);

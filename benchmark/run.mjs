@@ -1,4 +1,5 @@
 // npm run bench [-- <suite>… <conversation.jsonl>]
+// BENCH_BESIDE names a built checkout of another version, which is measured too.
 import { readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { basename, resolve } from "node:path";
@@ -7,17 +8,23 @@ import { busy, headless, idle } from "./host.mjs";
 import { library } from "./library.mjs";
 import { lookups } from "./lookups.mjs";
 import { markdown } from "./markdown.mjs";
+import { HEADING, print, subject } from "./measure.mjs";
+import { acting, git, past } from "./reach.mjs";
 import { threads } from "./threads.mjs";
-import { blocking, cpu, distant, keys, panel, redactor } from "./panel.mjs";
+import { blocking, cpu, distant, keys, panel, redactor, tree } from "./panel.mjs";
 
 const SUITES = {
   distant,
   panel,
+  tree,
   redactor,
   cpu,
   blocking,
   keys,
   lookups,
+  git,
+  past,
+  acting,
   threads,
   headless,
   busy,
@@ -25,6 +32,8 @@ const SUITES = {
   markdown,
   library,
 };
+/** These use what only this version has. */
+const OF_THIS_VERSION = ["git", "past", "acting", "markdown"];
 const args = process.argv.slice(2);
 const file = args.find((arg) => !(arg in SUITES));
 const wanted = args.filter((arg) => arg in SUITES);
@@ -39,7 +48,15 @@ const conversations = file
   ? [[basename(file), saved()]]
   : Object.entries({ "40 KB": 4e4, "2 MB": 2e6, "20 MB": 2e7 }).map(([size, bytes]) => [size, conversation(bytes)]);
 
-console.log(
-  `${cpus().length} × ${cpus()[0].model}, Node ${process.version}\n\n| Measure | /btw | Peer | Ratio |\n|---|--:|--:|--:|`,
-);
-for (const name of wanted.length > 0 ? wanted : Object.keys(SUITES)) await SUITES[name](conversations);
+async function measured(suite, root) {
+  Object.assign(subject, { root, rows: [] });
+  await suite(conversations);
+  return subject.rows;
+}
+
+const [own, other] = [subject.root, process.env.BENCH_BESIDE];
+console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}\n\n${HEADING}`);
+for (const name of wanted.length > 0 ? wanted : Object.keys(SUITES)) {
+  const rows = await measured(SUITES[name], own);
+  print(rows, other && !OF_THIS_VERSION.includes(name) ? await measured(SUITES[name], resolve(other)) : []);
+}

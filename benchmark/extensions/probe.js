@@ -17,8 +17,9 @@ export default () => {
     globalThis.gc?.();
     spentCollecting += cpuMillis() - before;
     const megabytes = process.memoryUsage.rss() / 1e6;
-    writeFileSync("probe.new", JSON.stringify({ cpu, block: delays.max / 1e6, megabytes }));
-    renameSync("probe.new", "probe.json");
+    const file = `${process.env.HOME}/probe`;
+    writeFileSync(`${file}.new`, JSON.stringify({ cpu, block: delays.max / 1e6, megabytes }));
+    renameSync(`${file}.new`, `${file}.json`);
     delays.reset();
   });
 };
