@@ -24,7 +24,7 @@ const readJson = (name) => JSON.parse(readFileSync(join(__dirname, name), "utf8"
  * @returns {import("./src/pi/addon.ts").Addon}
  */
 exports.load = () => {
-  const { version } = readJson("package.json");
+  const { version, repository } = readJson("package.json");
   /** @type {string[]} */
   const prebuilt = readJson("platforms.json").map((/** @type {{ name: string }} */ { name }) => name);
   const targets = prebuilt.filter((target) => target.startsWith(platform));
@@ -39,11 +39,15 @@ exports.load = () => {
       cause = ` (${error instanceof Error ? error.message : error})`;
     }
   }
+  const needs = "Install cargo (https://rustup.rs) and a C compiler";
+  const replace = "pi remove npm:@piex-dev/btw && pi install";
+  // A published package names its repository.
+  const source = `git:${repository?.url.replace(/^git\+/, "") ?? "<this package's repository>"}`;
   const fix = existsSync(join(__dirname, "Cargo.toml"))
-    ? `Install cargo (https://rustup.rs), then run "npm run build" in ${__dirname}.`
-    : targets.length > 0
-      ? `Reinstall with optional dependencies on, so that @piex-dev/btw-${targets.join(" or -")} comes too: pi install npm:@piex-dev/btw`
-      : `Prebuilt ones are for ${prebuilt.join(", ")}. Install cargo (https://rustup.rs), then install from the git repository, which builds one.`;
+    ? `${needs}, then run "npm run build" in ${__dirname}.`
+    : targets.length > 0 && !cause
+      ? `@piex-dev/btw-${targets.join(" or -")} is missing. With npm's optional dependencies on, run: ${replace} npm:@piex-dev/btw`
+      : `Prebuilt ones are for ${prebuilt.join(", ")}. ${needs}, then build it from source: ${replace} ${source}`;
   throw Object.assign(new Error(`@piex-dev/btw has no working binary for ${platform}${cause}. ${fix}`), {
     code: "addon_missing",
   });

@@ -16,7 +16,7 @@ import { until } from "./support/wait.mjs";
 test("the packed package", async (t) => {
   const cwd = await project(t);
   const installed = join(cwd, "node_modules", "@piex-dev", "btw");
-  // The examples are as 0.3.0 released them, and so show that its programs keep working.
+  // The examples are as 0.4.0 released them, and so show that its programs keep working.
   cpSync(join(root, "examples"), cwd, { recursive: true });
   const node = (code) => run([process.execPath, "-p", code], { cwd });
 

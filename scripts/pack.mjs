@@ -10,11 +10,10 @@ export const PLATFORMS = readJson("platforms.json");
 
 const platformPackage = (platform) => `${readJson("package.json").name}-${platform}`;
 
-/** What a release consists of. The main package is last, so that nobody can install it before its binaries exist. */
 export function releasePackages() {
   const { name: main, version } = readJson("package.json");
-  const names = [...PLATFORMS.map(({ name }) => platformPackage(name)), main];
-  return names.map((name) => ({ name, version, tarball: `${name.replace("@", "").replace("/", "-")}-${version}.tgz` }));
+  const of = (name) => ({ id: `${name}@${version}`, tarball: `${name.replace("@", "").replace("/", "-")}-${version}.tgz` });
+  return { binaries: PLATFORMS.map(({ name }) => of(platformPackage(name))), main: of(main) };
 }
 
 function platformManifest(platform) {

@@ -66,7 +66,8 @@ jobs:
       - run: cp dist/binaries/${{ matrix.name }}.node "$(node -p 'require("./native.js").localBinary')"
       # With no scripts, so that the binary under test is not built over.
       - run: npm ci --ignore-scripts --no-bin-links
-      - if: ${{ !endsWith(matrix.name, 'musl') }}
+      # No runner has Android, so that binary is only built.
+      - if: ${{ !endsWith(matrix.name, 'musl') && !startsWith(matrix.name, 'android') }}
         run: |
           npm run test:library
           node --test --test-name-pattern="the library" __test__/lookups.test.mjs
@@ -108,6 +109,8 @@ jobs:
     if: startsWith(github.ref, 'refs/tags/v')
     needs: [test, pack]
     runs-on: ubuntu-24.04
+    # It waits up to two hours for npm to scan the binaries.
+    timeout-minutes: 150
     permissions:
       contents: read
       id-token: write

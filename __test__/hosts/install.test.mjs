@@ -1,11 +1,14 @@
 // Each way to install, outside the checkout, ending in a real answer.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, existsSync, globSync, readFileSync } from "node:fs";
+import { createServer, request as forward } from "node:http";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { test } from "node:test";
 import { localBinary } from "../../native.js";
+import { PLATFORMS, pack } from "../../scripts/pack.mjs";
 import { mainJob } from "../support/main-job.mjs";
 import { succeeds, tarballs } from "../support/packed.mjs";
 import { setUp } from "../support/pi.mjs";
@@ -43,7 +46,7 @@ async function startRegistry(t) {
         env: { ...env, HOME: directory },
       });
   };
-  return { env, publish };
+  return { env, publish, url };
 }
 
 /** The committed tree, served by git. */
@@ -82,6 +85,33 @@ test("pi install npm:, with no cargo and no scripts; then update, /reload and re
 
   await manage(pi, "remove", source);
   assert.deepEqual([binaries(), readFileSync(pi.btwJson, "utf8")], ["", "{} // mine"]);
+});
+
+test("the main package is published only once every binary can be installed", async (t) => {
+  const registry = await startRegistry(t);
+  const dist = scratch(t);
+  const binary = write(join(dist, "any.node"), "");
+  pack(Object.fromEntries(PLATFORMS.map(({ name }) => [name, binary])), dist);
+  // In front of the registry, it keeps one binary back at first, as npm does while it scans.
+  const seen = [];
+  const scanner = createServer((request, response) => {
+    const { method, url, headers } = request;
+    const isHeldBack = /darwin-x64.*tgz$/.test(url) && !seen.includes("held back");
+    if (isHeldBack || method === "PUT" || url.endsWith("tgz")) seen.push(isHeldBack ? "held back" : `${method} ${url}`);
+    if (isHeldBack) return response.writeHead(404).end();
+    const onward = forward(new URL(url, registry.url), { method, headers });
+    request.pipe(onward).on("response", (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers)));
+  }).listen(0, "127.0.0.1");
+  await once(scanner, "listening");
+  t.after(() => scanner.close().closeAllConnections());
+  const address = `//127.0.0.1:${scanner.address().port}/`;
+  const npmrc = write(join(dist, "npmrc"), `registry=http:${address}\n${address}:_authToken=none\n`);
+  const env = { PATH: registry.env.PATH, HOME: dist, npm_config_userconfig: npmrc };
+  const publish = () => succeeds([process.execPath, join(root, "scripts", "publish.mjs"), dist], { env });
+
+  await publish();
+  assert.match(seen.join("\n"), /held back[^]*GET \S*darwin-x64\S*tgz[^]*PUT \/@piex-dev%2fbtw$/i);
+  assert.equal((await publish()).match(/already published/g).length, PLATFORMS.length + 1);
 });
 
 test("pi install git: builds from source, without devDependencies", async (t) => {
