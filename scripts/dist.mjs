@@ -14,7 +14,7 @@ const GLIBC = "2.17";
 /** Android 7, the oldest that Termux runs on. */
 const ANDROID_API = 24;
 /** Every install downloads it. */
-const MAX_LINUX_BYTES = 12_000_000;
+const MAX_LINUX_BYTES = 14_000_000;
 const dist = join(root, "dist");
 const binary = (target) => join(dist, "binaries", `${target}.node`);
 

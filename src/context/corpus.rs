@@ -51,6 +51,8 @@ pub struct Corpus {
     /// conversations share.
     vocabulary: Vocabulary,
     cuts: Vec<Cut>,
+    /// Blocks that were cut before any outline had them.
+    ahead: Vec<(Arc<Block>, Passages)>,
     /// For each passage's fingerprint, the last excerpt that has it.
     latest: HashMap<u64, usize>,
     /// For each term, how many of the `distinct` excerpts have it.
@@ -66,15 +68,24 @@ impl Corpus {
         let is_same = |(old, new): (&Item, &Item)| Arc::ptr_eq(&old.block, &new.block);
         let has_only_grown = old.items.len() <= self.items().len() && old.items.iter().zip(self.items()).all(is_same);
         let mut spare = if has_only_grown { HashMap::default() } else { self.start_over(&old) };
+        let ahead = std::mem::take(&mut self.ahead);
+        spare.extend(ahead.into_iter().map(|(block, passages)| (Arc::as_ptr(&block), passages)));
         let kept = self.excerpts.len();
-        for item in self.cuts.len()..self.items().len() {
-            let block = &self.outline.items[item].block;
-            let passages = spare.remove(&Arc::as_ptr(block));
-            let passages = passages.unwrap_or_else(|| Passages::cut(&block.text, &mut self.vocabulary));
-            self.append(item, passages);
+        let added = &self.outline.items[self.cuts.len()..];
+        let known: Vec<Option<Passages>> = added.iter().map(|item| spare.remove(&Arc::as_ptr(&item.block))).collect();
+        let unknown = added.iter().zip(&known).filter(|(_, passages)| passages.is_none());
+        let texts: Vec<&str> = unknown.map(|(item, _)| item.block.text.as_str()).collect();
+        let mut new = Passages::cut_all(&texts, &mut self.vocabulary).into_iter();
+        for passages in known.into_iter().filter_map(|known| known.or_else(|| new.next())) {
+            self.append(self.cuts.len(), passages);
         }
         self.weigh_terms();
         kept
+    }
+
+    /// Does the costliest part of the next [`Self::update`] for a block that it is likely to bring.
+    pub fn cut_ahead(&mut self, block: &Arc<Block>) {
+        self.ahead.push((block.clone(), Passages::cut(&block.text, &mut self.vocabulary)));
     }
 
     /// Forgets every excerpt, and gives the passages of each block in `old`.

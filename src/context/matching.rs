@@ -1,7 +1,5 @@
 //! How well each excerpt matches a question's words, in the several ways that the snapshot's ranking weighs.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
 use super::Query;
@@ -53,13 +51,20 @@ impl Matches {
 
     /// How well each candidate matches the best hits' own words for what the question paraphrases.
     pub fn feedback(&self, corpus: &Corpus, candidates: &[usize]) -> Vec<f32> {
-        let mut shared = BTreeMap::<Term, f32>::new();
+        // Terms stay in the order of the hits, since their numbers depend on which thread met them first.
+        let (mut terms, mut scores) = (Vec::new(), Vec::new());
         for hit in best(&self.own, FEEDBACK_HITS) {
             for &term in corpus.terms(hit).iter().filter(|&&term| !self.wanted.has(term)) {
-                *shared.entry(term).or_default() += self.own[hit] * corpus.rarity[term as usize];
+                let score = self.own[hit] * corpus.rarity[term as usize];
+                match terms.iter().position(|&known| known == term) {
+                    Some(index) => scores[index] += score,
+                    None => {
+                        terms.push(term);
+                        scores.push(score);
+                    }
+                }
             }
         }
-        let (terms, scores): (Vec<Term>, Vec<f32>) = shared.into_iter().unzip();
         let weights: HashMap<Term, f32> =
             best(&scores, FEEDBACK_TERMS).into_iter().map(|index| (terms[index], scores[index])).collect();
         scaled(candidates.iter().map(|&at| corpus.terms(at).iter().filter_map(|term| weights.get(term)).sum()))

@@ -6,6 +6,7 @@
 
 mod corpus;
 mod entry;
+mod head_start;
 mod heading;
 mod in_flight;
 mod index;
@@ -31,6 +32,7 @@ use std::time::{Duration, Instant};
 
 use entry::{BranchChange, Kind, MAX_ENTRY_BYTES};
 pub use entry::{Entry, Field, Speaker};
+use head_start::HeadStart;
 use index::Index;
 pub use lookup::EntryText;
 use outline::Age;
@@ -61,6 +63,8 @@ pub struct Conversation {
     /// What counts towards `MAX_BYTES`.
     bytes: usize,
     index: Arc<Mutex<Index>>,
+    /// Only while a long branch is being read.
+    head_start: Option<HeadStart>,
 }
 
 /// A question, and what it should see besides the branch. A clone shares the text of what is in flight.
@@ -112,13 +116,15 @@ impl Conversation {
     /// Reads on in a branch of `length` entries, for a few milliseconds. True once there is no more to do.
     pub fn read(&mut self, length: usize, entry_at: impl Fn(usize) -> Entry) -> bool {
         self.full_length = length;
-        let started = Instant::now();
+        let (started, first) = (Instant::now(), self.branch.len());
         while self.branch.len() < length && self.check_limits().is_ok() {
             if started.elapsed() >= READING_SLICE {
+                self.head_start.get_or_insert_with(|| HeadStart::new(self.index.clone())).give(&self.branch[first..]);
                 return false;
             }
             self.push(entry_at(self.branch.len()));
         }
+        self.head_start = None;
         true
     }
 

@@ -11,6 +11,10 @@ const MAX_BYTES: usize = 240;
 /// English has a word about this often.
 const BYTES_PER_WORD: usize = 8;
 
+/// Less than this is cut sooner than a second vocabulary is built and merged.
+const BYTES_A_THREAD: usize = 400_000;
+const MAX_THREADS: usize = 4;
+
 /// Offsets take 32 bits, which the limit on an entry's size leaves room for, because there is one of these for
 /// every few lines.
 pub struct Passage {
@@ -36,6 +40,44 @@ pub struct Passages {
 }
 
 impl Passages {
+    /// Much text is shared out among the cores. The result is the same as on one.
+    pub fn cut_all(texts: &[&str], vocabulary: &mut Vocabulary) -> Vec<Self> {
+        let bytes: usize = texts.iter().map(|text| text.len()).sum();
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+        let threads = if bytes < 2 * BYTES_A_THREAD { 1 } else { cores().min(bytes / BYTES_A_THREAD) };
+        Self::cut_in_shares(texts, bytes / threads + 1, vocabulary)
+    }
+
+    fn cut_in_shares(texts: &[&str], share_bytes: usize, vocabulary: &mut Vocabulary) -> Vec<Self> {
+        let mut bytes = 0;
+        let mut shares = texts.split_inclusive(|text| {
+            let before = bytes;
+            bytes += text.len();
+            before / share_bytes != bytes / share_bytes
+        });
+        let cut_each = |texts: &[&str], vocabulary: &mut Vocabulary| -> Vec<Self> {
+            texts.iter().map(|text| Self::cut(text, vocabulary)).collect()
+        };
+        let cut_apart = |texts| {
+            let mut own = Vocabulary::default();
+            (cut_each(texts, &mut own), own)
+        };
+        let first = shares.next().unwrap_or_default();
+        std::thread::scope(|scope| {
+            let others: Vec<_> = shares.map(|texts| scope.spawn(move || cut_apart(texts))).collect();
+            let mut all = cut_each(first, vocabulary);
+            for other in others {
+                let (mut cuts, own) = other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                let numbers = vocabulary.absorb(own);
+                for term in cuts.iter_mut().flat_map(|passages| &mut passages.terms) {
+                    *term = numbers[*term as usize];
+                }
+                all.extend(cuts);
+            }
+            all
+        })
+    }
+
     pub fn cut(text: &str, vocabulary: &mut Vocabulary) -> Self {
         let mut list = Vec::with_capacity(text.len().div_ceil(MAX_BYTES));
         let mut terms = Vec::with_capacity(text.len() / BYTES_PER_WORD);
@@ -99,4 +141,21 @@ fn prose(text: &str) -> f32 {
         .map(|((&before, &byte), &after)| u32::from((byte == b' ') & is_letter(before) & is_letter(after)))
         .sum();
     (gaps as f32 * BYTES_PER_WORD as f32 / text.len() as f32).min(1.)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_that_are_cut_on_several_threads_get_the_same_terms_as_on_one() {
+        let texts = ["maxRetries failed 端口", "", "MAX_RETRIES 端口号 fails again", "café 号 port", "port again"];
+        let terms_in_shares_of = |bytes| {
+            let mut vocabulary = Vocabulary::default();
+            let mut cuts = Passages::cut_in_shares(&texts, bytes, &mut vocabulary);
+            cuts.push(Passages::cut("ports of the café, and news", &mut vocabulary));
+            cuts.into_iter().map(|cut| cut.terms).collect::<Vec<_>>()
+        };
+        assert_eq!(terms_in_shares_of(10), terms_in_shares_of(1000));
+    }
 }

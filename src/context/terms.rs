@@ -23,6 +23,12 @@ pub fn fingerprint(value: impl Hash) -> u64 {
     FixedState::default().hash_one(value)
 }
 
+#[derive(Clone, Copy)]
+enum Key {
+    Stem(u64),
+    Pair((char, char)),
+}
+
 /// Numbers terms in the order that it first meets them.
 #[derive(Default)]
 pub struct Vocabulary {
@@ -87,6 +93,27 @@ impl Vocabulary {
             }
             previous = Some(c);
         }
+    }
+
+    /// Takes in the terms of another vocabulary, as if it had met that one's texts next. Gives each its number here.
+    pub fn absorb(&mut self, other: Self) -> Vec<Term> {
+        let mut keys = vec![Key::Stem(0); other.size()];
+        for (&stem, &term) in &other.stems {
+            keys[term as usize] = Key::Stem(stem);
+        }
+        for (&pair, &term) in &other.pairs {
+            keys[term as usize] = Key::Pair(pair);
+        }
+        let own_number = |key| {
+            let next = self.size() as Term;
+            let term = match key {
+                Key::Stem(stem) => *self.stems.entry(stem).or_insert(next),
+                Key::Pair(pair) => *self.pairs.entry(pair).or_insert(next),
+            };
+            self.last_text.extend((term == next).then_some(0));
+            term
+        };
+        keys.into_iter().map(own_number).collect()
     }
 
     fn pair(&mut self, first: char, second: char, out: &mut Vec<Term>) {
