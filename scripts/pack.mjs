@@ -12,7 +12,10 @@ const platformPackage = (platform) => `${readJson("package.json").name}-${platfo
 
 export function releasePackages() {
   const { name: main, version } = readJson("package.json");
-  const of = (name) => ({ id: `${name}@${version}`, tarball: `${name.replace("@", "").replace("/", "-")}-${version}.tgz` });
+  const of = (name) => ({
+    id: `${name}@${version}`,
+    tarball: `${name.replace("@", "").replace("/", "-")}-${version}.tgz`,
+  });
   return { binaries: PLATFORMS.map(({ name }) => of(platformPackage(name))), main: of(main) };
 }
 

@@ -37,7 +37,8 @@ function publish({ id, tarball }) {
 /** It downloads the package as an install would. */
 async function untilInstallable({ id }, deadline) {
   for (let pause = 500; npm(`pack ${id} --dry-run --prefer-online`, "ignore").status !== 0; pause *= 2) {
-    if (Date.now() > deadline) fail(`${id} cannot be installed yet, so the main package was held back. Run this again.`);
+    if (Date.now() > deadline)
+      fail(`${id} cannot be installed yet, so the main package was held back. Run this again.`);
     console.log(`Waiting until ${id} can be installed.`);
     await sleep(Math.min(pause, MAX_PAUSE_MS));
   }

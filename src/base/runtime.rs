@@ -62,6 +62,31 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stat
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Haste {
+    Awaited,
+    /// It may turn out to be for nothing, and must not slow pi or an answer.
+    Spare,
+}
+
+pub fn on_own_thread(haste: Haste, work: impl FnOnce() + Send + 'static) {
+    std::thread::spawn(move || {
+        if haste == Haste::Spare {
+            lower_priority();
+        }
+        work();
+    });
+}
+
+/// Only on Linux does this hold for one thread, and the programs that it starts.
+fn lower_priority() {
+    // SAFETY: it takes no pointer. A failure leaves the priority as it was.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::nice(10)
+    };
+}
+
 /// Runs `work` in the background, after all that was given to this function before it. Our own files are read and
 /// written so, because a read must see every earlier save. A panic in `work` becomes a failure.
 pub fn in_order<T>(work: impl FnOnce() -> Result<T> + Send + 'static, done: impl FnOnce(Result<T>) + Send + 'static) {

@@ -4,13 +4,9 @@ import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-ag
 import { catchUp } from "../../native.js";
 import { type Engine, addon } from "./addon.ts";
 import { type Gathered, catalogueOf, gather } from "./facts.ts";
-import { saveFork } from "./fork.ts";
 import { HookRefusal } from "./hooks.ts";
-import { loadImage } from "./image.ts";
 import type { Prefix } from "./prefix.ts";
 import type { Effect, FrontOptions, HostCall, HostReply, Input, PrefixRequest, StreamEvent } from "./protocol.ts";
-import { stream } from "./transport.ts";
-import { warmUp } from "./warm-up.ts";
 
 export type FrontEffect = Exclude<Effect, { type: "call" | "release" | "fetchPrefix" }>;
 
@@ -29,6 +25,10 @@ interface KeptPrefix {
 }
 
 const HOUR_MS = 3_600_000;
+
+let transport: Promise<typeof import("./transport.ts")> | undefined;
+/** Loading a file costs about a millisecond, so what the direct route does not need waits until it is used. */
+const throughPi = (): NonNullable<typeof transport> => (transport ??= import("./transport.ts"));
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
@@ -123,7 +123,10 @@ export class Bridge {
       const value = await ctx.ui.confirm(call.title, call.message, { timeout: call.timeoutMs, signal });
       return reply({ type: call.type, value });
     }
-    if (call.type === "fork") return reply({ type: call.type, value: await saveFork(ctx, call) });
+    if (call.type === "fork") {
+      const { saveFork } = await import("./fork.ts");
+      return reply({ type: call.type, value: await saveFork(ctx, call) });
+    }
     const { target, hooks, prefix: prefixOf } = request.gathered ?? {};
     if (!target || !prefixOf) throw new Error("The request has no model.");
     switch (call.type) {
@@ -132,13 +135,16 @@ export class Bridge {
         const prefix = kept?.messages;
         const onHookedBody = (body: unknown): void => void (kept && (kept.body = body));
         const tell = (value: StreamEvent): void => reply({ type: "stream", value });
-        return stream({ ctx, target, hooks, call, prefix, signal, reply: tell, onHookedBody });
+        return (await throughPi()).stream({ ctx, target, hooks, call, prefix, signal, reply: tell, onHookedBody });
       }
       case "warmUp":
-        warmUp(target.model, call.origin);
+        (await throughPi()).warmUp(target.model, call.origin);
         return reply({ type: "warmUp" });
       case "loadImage":
-        return reply({ type: "loadImage", value: await loadImage(ctx, target, call.path) });
+        return reply({
+          type: "loadImage",
+          value: await (await import("./image.ts")).loadImage(ctx, target, call.path),
+        });
     }
     if (!hooks) throw new Error("Other extensions' hooks are out of reach.");
     switch (call.type) {

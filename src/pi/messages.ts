@@ -1,5 +1,4 @@
 // The session's entries as the messages that context hooks are shown.
-import { isDeepStrictEqual } from "node:util";
 import * as ai from "@earendil-works/pi-ai";
 import type { Message } from "@earendil-works/pi-ai";
 import {
@@ -43,16 +42,26 @@ export function branchMessages(ctx: ExtensionContext, leaf: string): (AgentMessa
 export const promptIn = (messages: AgentMessage[]): string | null =>
   ai.getCurrentSystemPrompt?.(messages as Message[]) ?? null;
 
+/** As JSON. Node's own comparison takes several times as long over a whole conversation. */
+function isSame(one: unknown, other: unknown): boolean {
+  if (one === other) return true;
+  if (!one || !other || typeof one !== "object" || typeof other !== "object") return false;
+  const keys = Object.keys(one);
+  const hasSame = (key: string): boolean => key in other && isSame(Reflect.get(one, key), Reflect.get(other, key));
+  return keys.length === Object.keys(other).length && keys.every(hasSame);
+}
+
 /** Leaves out what came back unchanged, so that Rust need not read a whole conversation again. */
 export function difference(
   shown: (AgentMessage | undefined)[],
   returned: AgentMessage[],
 ): Omit<Changes, "systemPrompt"> {
-  const unmatched = Map.groupBy(returned.keys(), (at) => returned[at]?.timestamp);
+  // The next to match is last in its group, from where it is cheap to take.
+  const unmatched = Map.groupBy([...returned.keys()].reverse(), (at) => returned[at]?.timestamp);
   const gone = shown.flatMap((message, index) => {
     if (!message) return [];
     const candidates = unmatched.get(message.timestamp) ?? [];
-    const same = candidates.findIndex((at) => isDeepStrictEqual(message, returned[at]));
+    const same = candidates.findLastIndex((at) => isSame(message, returned[at]));
     if (same >= 0) return (candidates.splice(same, 1), []);
     const { role, timestamp } = message;
     return [{ index, message: { role, timestamp, toolCallId: Reflect.get(message, "toolCallId") } }];

@@ -7,7 +7,7 @@ import { Bridge, type FrontEffect, keepAlive } from "./bridge.ts";
 import { labelOf } from "./facts.ts";
 import { keyNames } from "./keys.ts";
 import { dropOldReply, write } from "./output.ts";
-import { Panel } from "./panel.ts";
+import type { Panel } from "./panel.ts";
 import type { Part } from "./protocol.ts";
 import type { Terminal } from "./terminal.ts";
 import { piFolder } from "./versions.ts";
@@ -24,7 +24,7 @@ interface Options {
 }
 
 export class Session {
-  readonly panel?: Panel;
+  panel?: Panel;
   private readonly bridge: Bridge;
   private readonly isReady = Promise.withResolvers<void>();
   private readonly isSaved = Promise.withResolvers<void>();
@@ -36,7 +36,12 @@ export class Session {
 
   /** Resolves once btw.json has been read and the session's threads are back. */
   static async start(ctx: ExtensionContext, main: Main, options: Options): Promise<Session> {
-    const session = new Session(ctx, main, options);
+    const session = new Session(ctx, options);
+    if (options.terminal) {
+      const { Panel } = await import("./panel.ts");
+      const panel = (session.panel = new Panel(session.bridge, ctx, main, options.terminal));
+      session.bridge.showDialog = (show) => panel.giveWayTo(show);
+    }
     await session.isReady.promise.finally(keepAlive(session));
     main.onState = () => session.bridge.send({ type: "main", state: main.state });
     main.onState();
@@ -45,7 +50,6 @@ export class Session {
 
   private constructor(
     private readonly ctx: ExtensionContext,
-    main: Main,
     { prompts, started, terminal }: Options,
   ) {
     const { sessionManager } = ctx;
@@ -54,8 +58,6 @@ export class Session {
     const options = { type: "command" as const, mode: ctx.mode, session, keys, prompts, isPiped };
     this.bridge = new Bridge(ctx, options, (effect) => this.perform(effect));
     this.bridge.started = started;
-    const panel = (this.panel = terminal && new Panel(this.bridge, ctx, main, terminal));
-    if (panel) this.bridge.showDialog = (show) => panel.giveWayTo(show);
     // Whoever was reading, such as `head`, has gone.
     if (!ctx.hasUI) process.stdout.on("error", () => this.end());
   }

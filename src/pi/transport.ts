@@ -17,6 +17,8 @@ import { HookRefusal, type Hooks } from "./hooks.ts";
 import { identity, streamThroughPi } from "./versions.ts";
 import { warmedUp } from "./warm-up.ts";
 
+export { warmUp } from "./warm-up.ts";
+
 /** Often enough for any idle limit, and seldom enough to cost a fast stream nothing. */
 const ALIVE_INTERVAL_MS = 50;
 /** The longest that a timer can be set for. */

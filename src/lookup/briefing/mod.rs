@@ -38,13 +38,9 @@ pub async fn gather(survey: &Survey, files: &Files, question: &str, room: Size) 
     if project.git.is_none() || files.is_read_replaced {
         return Ok(String::new());
     }
-    let was_typed = survey.was_typed();
-    let patience = if was_typed { PATIENCE_IF_TYPED } else { PATIENCE };
+    let patience = if survey.was_typed() { PATIENCE_IF_TYPED } else { PATIENCE };
     let deadline = tokio::time::Instant::now() + patience;
-    if !was_typed {
-        survey.refresh(&project, Duration::ZERO);
-    }
-    let state = survey.state(patience.mul_f32(1. - PART_FOR_PASSAGES), !was_typed).await.unwrap_or_default();
+    let state = survey.state(&project, patience.mul_f32(1. - PART_FOR_PASSAGES)).await.unwrap_or_default();
     // A diff is cut before a guard could see its files whole.
     let state = if files.is_guarded() { state.summary } else { state.summary + &state.diff };
     let state = room.start_of(&state).to_owned();

@@ -9,6 +9,7 @@ use tokio::sync::watch;
 
 use super::index::Index;
 use super::state::State;
+use crate::base::runtime::{self, Haste};
 use crate::lookup::access::Standing;
 use crate::lookup::files::TIME_LIMIT;
 use crate::lookup::project::Project;
@@ -50,7 +51,6 @@ struct Progress {
     state: Option<(State, Instant)>,
     /// When git last said which files the index may hold.
     listed_at: Option<Instant>,
-    is_index_whole: bool,
     /// When a question was last being typed.
     typed_at: Option<Instant>,
 }
@@ -84,7 +84,18 @@ impl Survey {
             return;
         }
         self.0.progress.send_modify(|progress| progress.typed_at = Some(Instant::now()));
-        self.refresh(project, STATE_LASTS / 3);
+        self.refresh(project, STATE_LASTS / 3, Haste::Spare);
+    }
+
+    /// The state, if it is there in time. For a question that was typed, the work has had its time.
+    pub(super) async fn state(&self, project: &Project, patience: Duration) -> Option<State> {
+        if !self.was_typed() {
+            self.refresh(project, Duration::ZERO, Haste::Awaited);
+            let is_done = |progress: &Progress| !progress.of_state.is_running && !progress.of_index.is_running;
+            let _done_or_late =
+                tokio::time::timeout(patience, self.0.progress.subscribe().wait_for(is_done)).await.is_ok();
+        }
+        self.0.progress.borrow().fresh_state().cloned()
     }
 
     pub(super) fn was_typed(&self) -> bool {
@@ -92,7 +103,7 @@ impl Survey {
     }
 
     /// Starts what is due, where a state of this age is.
-    pub(super) fn refresh(&self, project: &Project, state_lasts: Duration) {
+    fn refresh(&self, project: &Project, state_lasts: Duration, haste: Haste) {
         let (mut is_state_due, mut is_index_due) = (false, false);
         self.0.progress.send_modify(|progress| {
             is_state_due = progress.of_state.begins(state_lasts);
@@ -100,7 +111,7 @@ impl Survey {
         });
         if is_state_due {
             let (survey, project, began) = (self.clone(), project.clone(), Instant::now());
-            tokio::task::spawn_blocking(move || {
+            runtime::on_own_thread(haste, move || {
                 let state = State::of(&project);
                 survey.0.progress.send_modify(|progress| {
                     progress.state = Some((state, began));
@@ -110,22 +121,8 @@ impl Survey {
         }
         if is_index_due {
             let (gathered, project) = (Arc::downgrade(&self.0), project.clone());
-            tokio::task::spawn_blocking(move || index(&gathered, &project));
+            runtime::on_own_thread(haste, move || index(&gathered, &project));
         }
-    }
-
-    /// Waits for what is under way, for at most `patience`. With `is_picky`, a state from before that will not do.
-    pub(super) async fn state(&self, patience: Duration, is_picky: bool) -> Option<State> {
-        let is_ready = |progress: &Progress| {
-            let is_running = progress.of_state.is_running || progress.of_index.is_running;
-            progress.is_index_whole
-                && progress.is_listing_fresh()
-                && progress.fresh_state().is_some()
-                && !(is_picky && is_running)
-        };
-        let _ready_or_late =
-            tokio::time::timeout(patience, self.0.progress.subscribe().wait_for(is_ready)).await.is_ok();
-        self.0.progress.borrow().fresh_state().cloned()
     }
 
     pub(super) fn may_use_index(&self) -> bool {
@@ -164,9 +161,6 @@ fn index(gathered: &Weak<Gathered>, project: &Project) {
         bytes += survey.index().update(path, name);
     }
     if let Some(survey) = gathered.upgrade().map(Survey) {
-        survey.0.progress.send_modify(|progress| {
-            progress.is_index_whole = true;
-            progress.of_index.is_running = false;
-        });
+        survey.0.progress.send_modify(|progress| progress.of_index.is_running = false);
     }
 }

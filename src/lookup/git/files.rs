@@ -7,6 +7,7 @@ use super::{Git, Outcome, fields};
 
 /// The mode of a submodule in the index.
 const SUBMODULE: &[u8] = b"160000";
+const CHECK: [&str; 3] = ["check-ignore", "-z", "--stdin"];
 
 impl Git {
     /// The files under a folder that are tracked, or not ignored. A tracked one may have been deleted.
@@ -50,7 +51,12 @@ impl Git {
             let git = Git { tree: tree.into(), no_filters: Default::default() };
             // A name that starts with a colon would be taken for magic.
             let names: Vec<String> = asked.iter().map(|(_, path)| format!("./{}", git.name_of(path))).collect();
-            let output = git.run_with(&[], &["check-ignore", "-z", "--stdin"], (names.join("\0") + "\0").into())?;
+            // Reading a large index takes most of the time, and can only show that a match is tracked after all.
+            let mut output =
+                git.run_with(&[], &[&CHECK[..], &["--no-index"]].concat(), (names.join("\0") + "\0").into())?;
+            if !output.is_empty() {
+                output = git.run_with(&[], &CHECK, output)?;
+            }
             let ignored: HashSet<&[u8]> = fields(&output).collect();
             for ((index, _), name) in asked.iter().zip(&names) {
                 verdicts[*index] |= ignored.contains(name.as_bytes());
