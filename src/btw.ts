@@ -47,7 +47,9 @@ export default function btw(pi: ExtensionAPI): void {
   }
 
   async function run(args: string, parts: Part[], ctx: ExtensionContext): Promise<void> {
-    if (hasEnded) return askInNextSession(args, parts);
+    // Only a terminal has one session at a time.
+    if (hasEnded && terminal) return askInNextSession(args, parts);
+    if (hasEnded) throw new Error("The session is ending, so the side question was not asked.");
     // With a UI, pi takes input while extensions are starting. One of them may need the keys for a dialog.
     if (!context && ctx.hasUI) await startUp.promise;
     return use(ctx, (session) => session.run(args, parts, ctx));
@@ -110,7 +112,7 @@ export default function btw(pi: ExtensionAPI): void {
   pi.on("resources_discover", (_event, ctx) => {
     context = ctx;
     startUp.resolve();
-    if (ctx.hasUI)
+    if (terminal)
       takeCarriedQuestions(
         () => !hasEnded,
         (args, parts) => void run(args, parts, ctx),

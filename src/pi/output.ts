@@ -1,4 +1,5 @@
-// Writes what Rust's reporter asks for.
+// The standard streams, and what Rust's reporter asks to have written.
+import { fstatSync } from "node:fs";
 import {
   type ExtensionCommandContext,
   type ExtensionContext,
@@ -22,6 +23,15 @@ export function write({ ui }: ExtensionContext, output: Output): void {
       return;
     default:
       return ui.notify(output.text, output.type);
+  }
+}
+
+/** Windows cannot say this of every kind of handle. */
+export function isStdinAPipe(): boolean {
+  try {
+    return fstatSync(0).isFIFO();
+  } catch {
+    return false;
   }
 }
 

@@ -1,12 +1,11 @@
 // The /btw command's side of the engine, for as long as one pi session lasts.
-import { fstatSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { addon } from "./addon.ts";
 import { Bridge, type FrontEffect, keepAlive } from "./bridge.ts";
 import { labelOf } from "./facts.ts";
 import { keyNames } from "./keys.ts";
-import { dropOldReply, write } from "./output.ts";
+import { dropOldReply, isStdinAPipe, write } from "./output.ts";
 import type { Panel } from "./panel.ts";
 import type { Part } from "./protocol.ts";
 import type { Terminal } from "./terminal.ts";
@@ -54,7 +53,7 @@ export class Session {
   ) {
     const { sessionManager } = ctx;
     const session = { id: sessionManager.getSessionId(), file: sessionManager.getSessionFile() ?? null, piFolder };
-    const [keys, isPiped] = [keyNames(terminal?.shortcut ?? ""), !ctx.hasUI && fstatSync(0).isFIFO()];
+    const [keys, isPiped] = [keyNames(terminal?.shortcut ?? ""), !ctx.hasUI && isStdinAPipe()];
     const options = { type: "command" as const, mode: ctx.mode, session, keys, prompts, isPiped };
     this.bridge = new Bridge(ctx, options, (effect) => this.perform(effect));
     this.bridge.started = started;

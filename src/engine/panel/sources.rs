@@ -95,9 +95,13 @@ impl Shelf {
     }
 
     fn cited_files(&self, answer: &str) -> Vec<(String, PathBuf)> {
-        let found = |source: Source| match &source {
-            Source::File { path, .. } => Some((source.to_string(), self.file(path).ok()?)),
-            _ => None,
+        let Ok(project) = Project::at(&self.cwd, None) else { return Vec::new() };
+        let top = project.path_of(".");
+        // Nothing is read, so git need not be asked.
+        let found = |source: Source| {
+            let Source::File { path, .. } = &source else { return None };
+            let path = project.path_of(path);
+            (path.starts_with(&top) && path.is_file()).then(|| (source.to_string(), path))
         };
         cited_in(answer).into_iter().take(MAX_LINKS).filter_map(found).collect()
     }

@@ -47,7 +47,8 @@ fn engine(mode: &str, home: &tempfile::TempDir) -> (Engine, mpsc::Receiver<()>) 
 
 impl Bench {
     pub fn new(mode: &str) -> Self {
-        let home = tempfile::tempdir().unwrap();
+        // On Windows it lies in the home directory, where a name with a dot would be hidden.
+        let home = tempfile::Builder::new().prefix("btw-").tempdir().unwrap();
         let (engine, wakes) = engine(mode, &home);
         let mut bench = Self {
             engine,

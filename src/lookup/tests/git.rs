@@ -1,5 +1,5 @@
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+#[cfg(unix)]
+use std::{collections::BTreeMap, path::PathBuf};
 
 use super::*;
 
@@ -67,6 +67,7 @@ async fn it_tells_what_has_changed_and_who_wrote_a_line_and_why() {
     assert_has(&ask(&at(&folder.path().join("src")), "diff").await, &["poll.ts (+1 -1)"], &["two"]);
 }
 
+#[cfg(unix)]
 fn contents(folder: &Path, all: &mut BTreeMap<PathBuf, (Vec<u8>, std::time::SystemTime)>) {
     for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         all.insert(path.clone(), (fs::read(&path).unwrap_or_default(), path.metadata().unwrap().modified().unwrap()));

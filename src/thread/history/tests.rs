@@ -97,6 +97,8 @@ fn the_file_is_private_and_stays_in_its_folder() {
     assert_eq!(fs::metadata(file).unwrap().permissions().mode() & 0o777, 0o600);
 }
 
+/// Windows keeps listing a file for as long as it is open.
+#[cfg(unix)]
 #[test]
 fn clearing_also_removes_what_a_killed_save_has_left() {
     let home = tempfile::tempdir().unwrap();
