@@ -198,6 +198,10 @@ describe("attachments", { concurrency: 3 }, () => {
       assert.match((await pi.provider.request(index)).prompt, /THE UTILITIES/);
       await terminal.sees("attached src/utils.ts");
     }
+    terminal.press("and @src/ut");
+    await terminal.sees(/→ utils\.ts/);
+    terminal.press(KEYS.ctrl("c"), "cleared");
+    await terminal.sees("> cleared");
     terminal.press(KEYS.altSlash, "the agent's @src/ut");
     await terminal.sees(/→ utils\.ts/);
     terminal.press(KEYS.tab);

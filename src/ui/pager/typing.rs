@@ -23,7 +23,9 @@ impl Pager {
             return None;
         }
         self.screen.clear_notice();
-        if line.is_completing && !key.is_text() {
+        // The editor's list of paths takes the keys that move and choose. It has no use for the panel's own.
+        let is_panels_own = key.name == "ctrl+c" || key.binding.is_some_and(|binding| binding != Binding::Submit);
+        if line.is_completing && !key.is_text() && !is_panels_own {
             self.prompt.edit(key);
             return None;
         }
