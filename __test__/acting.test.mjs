@@ -11,8 +11,9 @@ import { PIXEL, fixture, piCommand, root, run, write } from "./support/system.mj
 import { ANSWERED, KEYS } from "./support/terminal.mjs";
 import { until } from "./support/wait.mjs";
 
+/** The command outlives a pi that is killed, so it also ends when the test's folder is removed. */
 const waitForFile = (call) =>
-  call.callTool("bash", { command: "echo waiting-$((1+1)); until [ -e go ]; do sleep 0.1; done" });
+  call.callTool("bash", { command: "echo waiting-$((1+1)); until [ -e go -o ! -d $PWD ]; do sleep 0.1; done" });
 const OLD = [user("one ".repeat(500)), assistant("first"), user("two"), assistant("second")];
 
 /** A side question has been answered while the agent's command runs. */
