@@ -1,6 +1,8 @@
 //! No arguments make the `git` tool show a secret, or change anything in the repository.
 #![no_main]
 
+mod like_node;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -63,7 +65,7 @@ fn spelled(input: &[u8]) -> Option<String> {
     (!input.is_empty()).then(|| input.iter().map(piece).collect())
 }
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: like_node::ignore_sigpipe(), |input: &[u8]| {
     let [command, rest @ ..] = input else { return };
     let mut fields = rest.split(|&byte| byte == b',').map(spelled);
     let [rev, path, text] = std::array::from_fn(|_| fields.next().flatten());

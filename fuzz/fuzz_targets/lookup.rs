@@ -1,6 +1,8 @@
 //! No tool call and no path reaches a file that may not be read, whether we read it or a replaced `read` tool does.
 #![no_main]
 
+mod like_node;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
@@ -108,7 +110,7 @@ fn spelled(input: &[u8]) -> String {
     String::from_utf8_lossy(&bytes).replace("TOP", &TOP.to_string_lossy())
 }
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: like_node::ignore_sigpipe(), |input: &[u8]| {
     let [tool, flags, rest @ ..] = input else { return };
     let is_raw_json = flags & 1 != 0;
     let is_read_replaced = flags & 2 != 0;
