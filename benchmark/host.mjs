@@ -64,11 +64,9 @@ export async function idle(conversations) {
       peer: start("peer", isCold),
       none: start("none", isCold),
     });
-    row(
-      `CPU added to pi's start of ${none.cpu.toFixed(0)} ms, ${isCold ? "cold" : "warm"}`,
-      ours.cpu - none.cpu,
-      peer.cpu - none.cpu,
-    );
+    const when = isCold ? "cold" : "warm";
+    row(`CPU of pi's own start, ${when}`, none.cpu);
+    row(`CPU added to pi's start, ${when}`, ours.cpu - none.cpu, peer.cpu - none.cpu);
   }
 
   const [size, entries] = middling(conversations);
