@@ -1,6 +1,6 @@
 // Acting on an answer: telling the agent, stopping it and forking; and what hosts without a panel can do.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { assistant, tool, user } from "./support/entries.mjs";
@@ -114,6 +114,17 @@ describe("/fork", { concurrency: 3 }, () => {
     await terminal.sees("Resumed session");
     await terminal.submit("/resume");
     await terminal.sees(/the parent.*\n.*└─ btw: why\?/);
+  });
+
+  test("in a project where pi has saved nothing yet, and so has made no folder for sessions", async (t) => {
+    const pi = await setUp(t, { script: ["SIDE ANSWER"] });
+    rmSync(join(pi.home, "sessions"), { recursive: true });
+    const terminal = await pi.terminal();
+    await terminal.submit("/btw why?");
+    await terminal.sees(ANSWERED);
+    terminal.type("/fork");
+    await terminal.sees("btw: forked");
+    assert.match(Object.values(pi.sessions()).join(), /why\?[^]*SIDE ANSWER/);
   });
 });
 

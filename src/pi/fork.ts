@@ -1,5 +1,6 @@
 // Saves a copy of the current branch with a thread's messages after it. The running session is only read.
-import { writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import type { AssistantMessage, ToolCall } from "@earendil-works/pi-ai";
 import { type ExtensionContext, SessionManager } from "@earendil-works/pi-coding-agent";
 import type { Fork } from "./protocol.ts";
@@ -14,6 +15,8 @@ export async function saveFork({ cwd, model, sessionManager }: ExtensionContext,
   const file = created.getSessionFile();
   if (!file || !model) throw new Error("A fork needs a folder for sessions, and a model for the agent.");
   const entries = [created.getHeader(), ...sessionManager.getBranch()];
+  // pi makes the folder only when it first saves a session there.
+  await mkdir(dirname(file), { recursive: true });
   await writeFile(
     file,
     entries.map((entry) => `${JSON.stringify(entry)}\n`),
