@@ -86,12 +86,16 @@ export async function setUp(t, options = {}) {
       const events = [];
       const lines = createInterface(child.stdout).on("line", (json) => events.push(JSON.parse(json)));
       const send = (command) => child.stdin.write(`${JSON.stringify(command)}\n`);
+      let prompts = 0;
       /** Sends a prompt, and resolves to the first event after it that `wanted` accepts. */
       const prompt = (message, wanted) => {
         const from = events.length;
-        send({ type: "prompt", message });
+        const id = `prompt-${++prompts}`;
+        send({ type: "prompt", message, id });
+        // An earlier prompt's response may still be on its way.
+        const isOwn = (event) => event.type !== "response" || event.id === id;
         return until(
-          () => events.slice(from).find(wanted),
+          () => events.slice(from).filter(isOwn).find(wanted),
           () => `${wanted} among ${JSON.stringify(events.slice(from))}`,
         );
       };
