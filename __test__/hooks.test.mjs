@@ -154,9 +154,7 @@ describe("other extensions' hooks", { concurrency: 3 }, () => {
     const pi = await beside(t, "writer.ts", { entries, settings, model: { reasoning: true } });
     const rpc = pi.rpc();
     const state = async () => {
-      const id = `tools-${rpc.events.length}`;
-      rpc.send({ id, type: "prompt", message: "/tools" });
-      await until(() => rpc.events.some((event) => event.id === id));
+      await rpc.prompt("/tools", ({ type }) => type === "response");
       return { tools: rpc.events.findLast(({ method }) => method === "notify").message, sessions: pi.sessions() };
     };
     const before = await state();
